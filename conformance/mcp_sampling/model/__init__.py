@@ -1,0 +1,1 @@
+"""The scripted model, and the provider dialects that it speaks."""
