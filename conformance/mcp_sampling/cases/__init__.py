@@ -1,0 +1,1 @@
+"""Loading written cases, and generating more."""

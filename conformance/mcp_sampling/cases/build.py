@@ -1,0 +1,97 @@
+"""Turning the YAML form of a case into a Case."""
+
+from typing import Any
+
+from ..spec.case import Ask, Case, Round
+from ..spec.content import blocks, offers_tools, request_blocks
+from ..spec.protocol import CAPABILITY_SETS, REVISIONS, ROLES, TRANSPORTS, V25, V26, Obj, Role
+from ..spec.rules import request_faults, result_faults
+from ..spec.values import as_object, dig
+from . import shorthand
+from .shorthand import LOOKUP, OMIT, overlay
+
+_ONLY_25 = {"hold", "cancel"}
+_ONLY_26 = {"state", "interim", "ask"}
+_CLIENT_ONLY = _ONLY_25 | _ONLY_26 | {"id", "also", "framing", "ramble", "provider"}
+# The model may say these to any target: passing them on and refusing them are both defensible.
+TOLERATED = ("result.single-block", "result.stop-spelling", "model.choice-required", "model.choice-none")
+
+
+def build(case_id: str, source: Obj, role: Role | None = None) -> Case:
+    source = shorthand.expand_repeats(source)
+    steps = [source, *source.get("then", ())]
+    parts = [[] if step.get("ask") is False else [step, *step.get("also", ())] for step in steps]
+    members = {member for step in steps for part in (step, *step.get("also", ())) for member in part}
+    numbers = iter(range(1, 1 + sum(map(len, parts))))
+    wants_tools = source.get("capabilities") == "tools"
+    rounds = tuple(
+        Round(tuple(_ask(part, case_id, next(numbers), wants_tools) for part in group), step.get("state"), step.get("interim", {}))
+        for step, group in zip(steps, parts, strict=True)
+    )
+    role = source.get("role", role)
+    if role is None and members & {*_CLIENT_ONLY, "then", "play"}:
+        role = "client"
+    capabilities = source.get("capabilities") or _capabilities(rounds)
+    only_25 = members & _ONLY_25 or capabilities == "tasks"
+    revision = source.get("revision", V25 if only_25 else V26 if members & _ONLY_26 else None)
+    breaks = source.get("breaks", ())
+    return Case(
+        case_id,
+        rounds,
+        capabilities,
+        about=source.get("about", ""),
+        roles=(role,) if role else ROLES,
+        revisions=(revision,) if revision else REVISIONS,
+        transports=(source["transport"],) if "transport" in source else TRANSPORTS,
+        breaks=(breaks,) if isinstance(breaks, str) else tuple(breaks),
+        tests=source.get("tests"),
+        either=source.get("either", False),
+        play=source.get("play"),
+        framing=source.get("framing", "plain"),
+        needs_provider=source.get("provider", False),
+        own_request=bool(members & {"messages", "params"}) or (role != "server" and capabilities != "sampling"),
+    )
+
+
+def broken_by(case: Case, revision: str) -> set[str]:
+    """The requirements that the case's own requests and results break, by the shared rules."""
+    faults = []
+    for ask in case.asks:
+        faults += request_faults(ask.params, revision, CAPABILITY_SETS[case.capabilities])
+        if ask.scripted and "result" in ask.answer and not case.needs_provider:
+            faults += result_faults(ask.answer["result"], revision, ask.params)
+    return {fault.requirement for fault in faults} - {*TOLERATED}
+
+
+def _ask(part: Obj, case_id: str, number: int, wants_tools: bool) -> Ask:
+    # The default text differs from case to case, which tells concurrent prompts apart, in a target's log too.
+    default = [{"user": f"This is request {number} of {case_id.partition('/')[2]}. Say something."}]
+    params: Any = {"messages": [shorthand.message(item) for item in part.get("messages", default)], "maxTokens": 100}
+    answer = _answer(part, number)
+    kinds = [block.get("type") for block in (*request_blocks(params), *blocks(answer.get("result")))]
+    changes = part.get("params", {})
+    if wants_tools or "tool_use" in kinds or "tool_result" in kinds or "toolChoice" in as_object(changes):
+        params["tools"] = [LOOKUP]
+    params = overlay(params, changes) if isinstance(changes, dict) else None if changes == OMIT else changes
+    scripted = bool(part.keys() & {"say", "reply", "error", "ramble"})
+    return Ask(params, answer, scripted, part.get("id"), part.get("hold", False), part.get("cancel"), part.get("ramble", False))
+
+
+def _answer(part: Obj, number: int) -> Obj:
+    if "error" in part:
+        return {"error": part["error"]}
+    said = shorthand.content(part.get("say", f"This is answer {number}."))
+    stop = "toolUse" if blocks({"content": said}, "tool_use") else "endTurn"
+    result = {"role": "assistant", "content": said, "model": "scripted-model", "stopReason": stop}
+    reply = part.get("reply", {})
+    return {"result": overlay(result, reply) if isinstance(reply, dict) else reply}
+
+
+def _capabilities(rounds: tuple[Round, ...]) -> str:
+    """The least that a client must declare to be sent these requests."""
+    requests = [ask.params for round_ in rounds for ask in round_.asks]
+    if any(dig(params, "task") is not None for params in requests):
+        return "tasks"
+    if any(map(offers_tools, requests)):
+        return "tools"
+    return "context" if any(dig(params, "includeContext") in ("thisServer", "allServers") for params in requests) else "sampling"

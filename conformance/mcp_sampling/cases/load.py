@@ -1,0 +1,74 @@
+"""Reading folders of written cases."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from ..spec import yamlfile
+from ..spec.bundled import CASES
+from ..spec.case import Case
+from ..spec.protocol import ROLES, Role
+from ..spec.requirements import REQUIREMENTS
+from ..spec.yamlfile import InputError, YamlFile
+from .build import broken_by, build
+from .shorthand import ShorthandError
+
+
+def load(role: Role, folders: Sequence[Path] = ()) -> list[Case]:
+    """The kit's written cases for a role, then those in `folders`."""
+    cases: dict[str, Case] = {}
+    for folder in (CASES, *folders):
+        files = sorted(file for file in folder.rglob("*") if file.suffix.lower() in (".yaml", ".yml"))
+        if not files:
+            raise InputError(f"{folder}: {'has no .yaml file' if folder.is_dir() else 'no such folder'}")
+        for path in files:
+            folder_role = next((each for each in ROLES if each in path.relative_to(folder).parts), None)
+            if folder_role not in (None, role):
+                continue
+            file = yamlfile.read(path)
+            # The kit's own files are held to the rules by its tests, which spares every run the work.
+            for index, case in enumerate(cases_in(file, folder_role, trusted=folder == CASES)):
+                if role in case.roles and cases.setdefault(case.id, case) is not case:
+                    file.fail((index, "name"), f"there is already a case named {case.id}")
+    return list(cases.values())
+
+
+def cases_in(file: YamlFile, role: Role | None, *, trusted: bool = False) -> Iterator[Case]:
+    if not trusted:
+        file.validate("cases")
+    legal: list[Case] = []
+    for index, source in enumerate(file.data):
+        try:
+            case = build(f"{file.path.stem}/{source['name']}", source, role)
+        except ShorthandError as error:
+            file.fail((index,), str(error))
+        if not trusted:
+            _verify(case, file, index)
+        if case.breaks or case.tests == "cancel.stop":
+            case = replace(case, neighbour=next((each for each in reversed(legal) if _is_neighbour(each, case)), None))
+        if not case.breaks and not case.either and case.neighbour is None:
+            legal.append(case)
+        yield case
+
+
+def _is_neighbour(legal: Case, case: Case) -> bool:
+    return (
+        legal.capabilities == case.capabilities
+        and (legal.tests == "cancel.stop") == (case.tests == "cancel.stop")
+        and all("result" in ask.answer for ask in legal.asks)
+        and {*legal.roles, *legal.revisions, *legal.transports} >= {*case.roles, *case.revisions, *case.transports}
+    )
+
+
+def _verify(case: Case, file: YamlFile, index: int) -> None:
+    """A case must say what it breaks, so that a slip in it is never blamed on a target."""
+    for member, names in (("breaks", case.breaks), ("tests", [case.tests] if case.tests else [])):
+        for name in names:
+            if name not in REQUIREMENTS:
+                file.fail((index, member), f"{name} is no requirement; `mcp-sampling requirements` lists them")
+    for revision in case.revisions:
+        if case.tests and revision not in REQUIREMENTS[case.tests].levels:
+            file.fail((index, "tests"), f"{case.tests} does not exist in {revision}; set `revision`")
+        if (broken := broken_by(case, revision)) != {*case.breaks}:
+            actual = f"write `breaks: [{', '.join(sorted(broken))}]`" if broken else "it is legal: remove `breaks`"
+            file.fail((index, "breaks"), f"{case.id} does not break what it says in {revision}; mend the case, or {actual}")

@@ -1,0 +1,1 @@
+"""What the specification demands, as data and pure rules. No I/O with targets."""

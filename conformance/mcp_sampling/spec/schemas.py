@@ -1,0 +1,88 @@
+"""Validation against the kit's schemas, with violations that point at one member."""
+
+import json
+from dataclasses import dataclass
+from functools import cache
+from itertools import islice
+from typing import Any
+
+import jsonschema_rs
+from referencing import Registry, Resource
+
+from .bundled import SCHEMAS
+from .values import Path, show
+
+MAX_VIOLATIONS = 20
+_TYPE_NAMES = {"array": "an array", "object": "an object", "integer": "an integer", "null": "null"}
+
+
+@dataclass(frozen=True, slots=True)
+class Violation:
+    path: Path
+    keyword: str
+    problem: str
+
+
+@cache
+def registry(revision: str) -> Registry[Any]:
+    """The schemas of one revision, joined by their ids."""
+    files = sorted((SCHEMAS / revision).glob("*.json"))
+    return [Resource.from_contents(json.loads(file.read_bytes())) for file in files] @ Registry()
+
+
+def reference(revision: str, name: str) -> dict[str, str]:
+    """The schema for a name such as `sampling.Params`."""
+    file, definition = name.split(".")
+    return {"$ref": f"https://mcp-sampling.invalid/{revision}/{file}.json#/$defs/{definition}"}
+
+
+@cache
+def _validator(revision: str, name: str) -> Any:
+    # The registry raises on an address that it lacks, so nothing is ever fetched.
+    return jsonschema_rs.Draft202012Validator(
+        reference(revision, name), retriever=registry(revision).contents, validate_formats=True
+    )
+
+
+def violations(value: Any, revision: str, name: str) -> list[Violation]:
+    return explain(_validator(revision, name), value)
+
+
+def explain(validator: Any, value: Any) -> list[Violation]:
+    try:
+        if validator.is_valid(value):
+            return []
+        return list(dict.fromkeys(map(_violation, islice(validator.iter_errors(value), MAX_VIOLATIONS))))
+    except UnicodeEncodeError:
+        return explain(validator, without_surrogates(value))
+
+
+def without_surrogates(value: Any) -> Any:
+    """JSON can carry a lone surrogate, but the validator cannot."""
+    return json.loads(json.dumps(value, ensure_ascii=False).encode(errors="replace"))
+
+
+def _violation(error: Any) -> Violation:
+    path, keyword, detail = tuple(error.instance_path), error.kind.name, error.kind.as_dict()
+    match keyword:
+        case "required":
+            return Violation((*path, detail["property"]), keyword, "required")
+        case "propertyNames":
+            return Violation((*path, detail["error"].instance), keyword, "not a legal key")
+        case "additionalProperties":
+            return Violation((*path, detail["unexpected"][0]), keyword, "unknown member")
+        case "type":
+            wanted = " or ".join(_TYPE_NAMES.get(name, f"a {name}") for name in detail["types"])
+        case "enum":
+            wanted = "one of " + ", ".join(map(show, detail["options"]))
+        case "const":
+            wanted = show(detail["expected_value"])
+        case "minimum" | "maximum":
+            wanted = f"at {'least' if keyword == 'minimum' else 'most'} {detail['limit']}"
+        case "format":
+            wanted = f"a {detail['format']}"
+        case "pattern":
+            wanted = "base64" if path[-1:] in (("data",), ("blob",)) else f"text that matches {detail['pattern']}"
+        case _:
+            return Violation(path, keyword, str(error.message)[:200])
+    return Violation(path, keyword, f"must be {wanted}, not {show(error.instance, 40)}")
