@@ -65,7 +65,7 @@ def broken_by(case: Case, revision: str) -> set[str]:
 
 def _ask(part: Obj, case_id: str, number: int, wants_tools: bool) -> Ask:
     # The default text differs from case to case, which tells concurrent prompts apart, in a target's log too.
-    default = [{"user": f"This is request {number} of {case_id.partition('/')[2]}. Say something."}]
+    default = [{"user": f"This is request {number} of {case_id}. Say something."}]
     params: Any = {"messages": [shorthand.message(item) for item in part.get("messages", default)], "maxTokens": 100}
     answer = _answer(part, number)
     kinds = [block.get("type") for block in (*request_blocks(params), *blocks(answer.get("result")))]
