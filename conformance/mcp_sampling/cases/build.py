@@ -25,19 +25,23 @@ def build(case_id: str, source: Obj, role: Role | None = None) -> Case:
     numbers = iter(range(1, 1 + sum(map(len, parts))))
     wants_tools = source.get("capabilities") == "tools"
     rounds = tuple(
-        Round(tuple(_ask(part, case_id, next(numbers), wants_tools) for part in group), step.get("state"), step.get("interim", {}))
+        Round(
+            tuple(_ask(part, case_id, next(numbers), wants_tools) for part in group),
+            step.get("state"),
+            step.get("interim", {}),
+        )
         for step, group in zip(steps, parts, strict=True)
     )
     role = source.get("role", role)
     if role is None and members & {*_CLIENT_ONLY, "then", "play"}:
         role = "client"
     capabilities = source.get("capabilities") or _capabilities(rounds)
-    only_25 = members & _ONLY_25 or capabilities == "tasks"
+    only_25 = members & _ONLY_25 or capabilities == "tasks" or source.get("framing") == "joined"
     revision = source.get("revision", V25 if only_25 else V26 if members & _ONLY_26 else None)
     breaks = source.get("breaks", ())
     return Case(
         case_id,
-        rounds,
+        rounds * 2 if source.get("play") == "cached" else rounds,
         capabilities,
         about=source.get("about", ""),
         roles=(role,) if role else ROLES,
@@ -74,7 +78,9 @@ def _ask(part: Obj, case_id: str, number: int, wants_tools: bool) -> Ask:
         params["tools"] = [LOOKUP]
     params = overlay(params, changes) if isinstance(changes, dict) else None if changes == OMIT else changes
     scripted = bool(part.keys() & {"say", "reply", "error", "ramble"})
-    return Ask(params, answer, scripted, part.get("id"), part.get("hold", False), part.get("cancel"), part.get("ramble", False))
+    return Ask(
+        params, answer, scripted, part.get("id"), part.get("hold", False), part.get("cancel"), part.get("ramble", False)
+    )
 
 
 def _answer(part: Obj, number: int) -> Obj:
@@ -94,4 +100,8 @@ def _capabilities(rounds: tuple[Round, ...]) -> str:
         return "tasks"
     if any(map(offers_tools, requests)):
         return "tools"
-    return "context" if any(dig(params, "includeContext") in ("thisServer", "allServers") for params in requests) else "sampling"
+    return (
+        "context"
+        if any(dig(params, "includeContext") in ("thisServer", "allServers") for params in requests)
+        else "sampling"
+    )

@@ -44,7 +44,7 @@ def cases_in(file: YamlFile, role: Role | None, *, trusted: bool = False) -> Ite
             file.fail((index,), str(error))
         if not trusted:
             _verify(case, file, index)
-        if case.breaks or case.tests == "cancel.stop":
+        if case.breaks or case.tests in ("cancel.stop", "schema.dialect"):
             case = replace(case, neighbour=next((each for each in reversed(legal) if _is_neighbour(each, case)), None))
         if not case.breaks and not case.either and case.neighbour is None:
             legal.append(case)
@@ -55,6 +55,7 @@ def _is_neighbour(legal: Case, case: Case) -> bool:
     return (
         legal.capabilities == case.capabilities
         and (legal.tests == "cancel.stop") == (case.tests == "cancel.stop")
+        and legal.own_request == case.own_request
         and all("result" in ask.answer for ask in legal.asks)
         and {*legal.roles, *legal.revisions, *legal.transports} >= {*case.roles, *case.revisions, *case.transports}
     )
@@ -71,4 +72,6 @@ def _verify(case: Case, file: YamlFile, index: int) -> None:
             file.fail((index, "tests"), f"{case.tests} does not exist in {revision}; set `revision`")
         if (broken := broken_by(case, revision)) != {*case.breaks}:
             actual = f"write `breaks: [{', '.join(sorted(broken))}]`" if broken else "it is legal: remove `breaks`"
-            file.fail((index, "breaks"), f"{case.id} does not break what it says in {revision}; mend the case, or {actual}")
+            file.fail(
+                (index, "breaks"), f"{case.id} does not break what it says in {revision}; mend the case, or {actual}"
+            )

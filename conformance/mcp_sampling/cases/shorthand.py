@@ -27,7 +27,7 @@ class ShorthandError(Exception):
     pass
 
 
-def overlay(base: Obj, changes: Obj) -> Obj:
+def overlay(base: Obj, changes: dict[Any, Any]) -> Obj:
     return {key: value for key, value in (base | changes).items() if value != OMIT}
 
 
@@ -48,10 +48,16 @@ def block(short: Any) -> Any:
         case str():
             return {"type": "text", "text": short}
         case {"use": use_id, **changes}:
-            return overlay({"type": "tool_use", "id": use_id, "name": "lookup", "input": {"query": f"word {use_id}"}}, changes)
+            return overlay(
+                {"type": "tool_use", "id": use_id, "name": "lookup", "input": {"query": f"word {use_id}"}}, changes
+            )
         case {"res": use_id, **changes}:
-            result = overlay({"type": "tool_result", "toolUseId": use_id, "content": [f"Meaning of {use_id}."]}, changes)
-            return result | {"content": content(result["content"])} if isinstance(result.get("content"), list) else result
+            result = overlay(
+                {"type": "tool_result", "toolUseId": use_id, "content": [f"Meaning of {use_id}."]}, changes
+            )
+            return (
+                result | {"content": content(result["content"])} if isinstance(result.get("content"), list) else result
+            )
         case {"sample": name, **changes}:
             if not isinstance(name, str) or name not in SAMPLES:
                 raise ShorthandError(f"sample: must be one of {', '.join(SAMPLES)}")
@@ -60,7 +66,7 @@ def block(short: Any) -> Any:
 
 
 def expand_repeats(value: Any) -> Any:
-    """Replaces `{$repeat: N, of: TEXT}` by long text, and `{$repeat: N, of: LIST}` in a list by N copies of its items."""
+    """Replaces each `$repeat` by long text or, in a list, by copies of its items."""
     budget = MAX_REPEATED
 
     def expand(item: Any, number: int | None) -> Any:
@@ -76,12 +82,20 @@ def expand_repeats(value: Any) -> Any:
         if budget < 0:
             raise ShorthandError(f"the case grows past the limit of {MAX_REPEATED // 2**20} MiB")
         if times >= 0:
-            return unit * times if isinstance(unit, str) else [copy for n in range(1, times + 1) for copy in expand(unit, n)]
+            return (
+                unit * times
+                if isinstance(unit, str)
+                else [copy for n in range(1, times + 1) for copy in expand(unit, n)]
+            )
         if isinstance(item, dict):
             return {key: expand(member, number) for key, member in item.items()}
         if isinstance(item, list):
             pairs = ((member, expand(member, number)) for member in item)
-            return [each for old, new in pairs for each in (new if isinstance(old, dict) and isinstance(new, list) else [new])]
+            return [
+                each
+                for old, new in pairs
+                for each in (new if isinstance(old, dict) and isinstance(new, list) else [new])
+            ]
         return item.replace("{n}", str(number)) if isinstance(item, str) and number else item
 
     return expand(value, None)

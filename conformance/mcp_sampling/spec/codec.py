@@ -36,7 +36,9 @@ def decode(raw: bytes) -> Any:
     except RecursionError:
         raise LimitError(_TOO_DEEP) from None
     except UnicodeDecodeError as error:
-        raise JunkError(f"not UTF-8 at byte {error.start}: {raw[max(0, error.start - 40) : error.start + 40]!r}") from None
+        raise JunkError(
+            f"not UTF-8 at byte {error.start}: {raw[max(0, error.start - 40) : error.start + 40]!r}"
+        ) from None
     except ValueError as error:
         raise JunkError(f"not JSON ({error}): {raw[:120].decode(errors='replace')!r}") from None
     if raw.count(b"{") + raw.count(b"[") > MAX_DEPTH and _too_deep(value):

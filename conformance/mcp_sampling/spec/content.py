@@ -41,7 +41,9 @@ def media_in(value: Any) -> set[str]:
 
 
 def tool_named(params: Any, name: Any) -> Obj | None:
-    return next((tool for tool in as_list(dig(params, "tools")) if isinstance(tool, dict) and tool.get("name") == name), None)
+    return next(
+        (tool for tool in as_list(dig(params, "tools")) if isinstance(tool, dict) and tool.get("name") == name), None
+    )
 
 
 def offers_tools(params: Any) -> bool:

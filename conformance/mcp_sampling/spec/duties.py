@@ -1,4 +1,4 @@
-"""What a client owes a faulty sampling request."""
+"""What the receiver of a faulty request or result should do with it."""
 
 from dataclasses import dataclass
 
@@ -8,6 +8,7 @@ from .requirements import REQUIREMENTS
 
 _OWN_CODE = {"flow.result-follows-use": "err.missing-result", "flow.results-only": "err.mixed-content"}
 _GATES = {"cap.sampling-gate": "cap.declare", "cap.tools-gate": "cap.tools-refuse"}
+_REFUSED_IN_RESULTS = ("content.non-empty", "result.assistant", "flow.unique-use-id")
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,5 +38,13 @@ def refusal_for(faults: list[Fault], revision: str) -> Refusal | None:
     for level in ("must", "hardening"):  # nothing asks a client to refuse what breaks only a SHOULD
         for fault in faults:
             if REQUIREMENTS[fault.requirement].level == level:
-                return Refusal(fault, "err.validate" if level == "must" else fault.requirement, code_requirement, revision)
+                return Refusal(
+                    fault, "err.validate" if level == "must" else fault.requirement, code_requirement, revision
+                )
     return None
+
+
+def result_refusal(faults: list[Fault]) -> Fault | None:
+    """The strongest reason to refuse a result with these faults."""
+    must = (fault for fault in faults if REQUIREMENTS[fault.requirement].level == "must")
+    return next(must, None) or next((fault for fault in faults if fault.requirement in _REFUSED_IN_RESULTS), None)

@@ -43,7 +43,9 @@ def flow_faults(params: Obj) -> Iterator[Fault]:
 
 
 def placed_blocks(content: Obj | list[Obj], at: Path) -> list[tuple[Path, Obj]]:
-    return [((*at, index), block) for index, block in enumerate(content)] if isinstance(content, list) else [(at, content)]
+    return (
+        [((*at, index), block) for index, block in enumerate(content)] if isinstance(content, list) else [(at, content)]
+    )
 
 
 def duplicate_uses(placed: list[tuple[Path, Obj]]) -> Iterator[Fault]:

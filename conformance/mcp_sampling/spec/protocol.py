@@ -1,5 +1,6 @@
 """Names and numbers that the protocol fixes."""
 
+from collections.abc import Collection
 from typing import Any, Literal
 
 Obj = dict[str, Any]
@@ -68,3 +69,11 @@ def is_response(message: Any) -> bool:
 def id_key(request_id: Any) -> str:
     """A key under which 1, "1" and true differ, while 1 and 1.0 are one JSON number."""
     return repr(int(request_id) if isinstance(request_id, float) and request_id.is_integer() else request_id)[:200]
+
+
+def answered_key(response_id: Any, pending: Collection[str]) -> str | None:
+    """The key of the pending request that a response is meant for, though its id be of the wrong type, or null."""
+    if response_id is None:
+        return list(pending)[-1] if pending else None
+    key = id_key(response_id)
+    return next((each for each in (key, key.strip("'"), f"'{key}'") if each in pending), None)

@@ -31,13 +31,17 @@ class Requirement:
 
 
 def _by_revision(value: Any) -> dict[str, str]:
-    return {str(key): item for key, item in value.items()} if isinstance(value, dict) else dict.fromkeys(REVISIONS, value)
+    return (
+        {str(key): item for key, item in value.items()} if isinstance(value, dict) else dict.fromkeys(REVISIONS, value)
+    )
 
 
 def _load() -> dict[str, Requirement]:
     entries = yaml.load(Path(__file__).with_suffix(".yaml").read_bytes(), yaml.CSafeLoader)
     return {
-        key: Requirement(key, levels=_by_revision(entry.pop("level")), clauses=_by_revision(entry.pop("clause")), **entry)
+        key: Requirement(
+            key, levels=_by_revision(entry.pop("level")), clauses=_by_revision(entry.pop("clause")), **entry
+        )
         for key, entry in entries.items()
     }
 

@@ -10,7 +10,9 @@ METHODS = ("tools/call", "prompts/get", "resources/read")
 
 def interim(samples: dict[str, Any], state: str | None = None) -> Obj:
     """An interim result that asks for a sample under each key. Params of None are left out."""
-    requests = {key: {"method": SAMPLE} | ({} if params is None else {"params": params}) for key, params in samples.items()}
+    requests = {
+        key: {"method": SAMPLE} | ({} if params is None else {"params": params}) for key, params in samples.items()
+    }
     return (
         {"resultType": "input_required"}
         | ({"inputRequests": requests} if requests else {})

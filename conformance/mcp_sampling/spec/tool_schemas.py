@@ -48,7 +48,9 @@ def _invalidity(text: str) -> Violation | None:
 @lru_cache(maxsize=256)
 def _compiled(text: str) -> Any:
     try:
-        return jsonschema_rs.validator_for(without_surrogates(json.loads(text)), retriever=_refuse, validate_formats=False)
+        return jsonschema_rs.validator_for(
+            without_surrogates(json.loads(text)), retriever=_refuse, validate_formats=False
+        )
     except (jsonschema_rs.ReferencingError, ValueError):
         return None
 

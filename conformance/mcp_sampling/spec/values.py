@@ -70,6 +70,8 @@ def first_difference(sent: Any, got: Any, path: Path = ()) -> tuple[Path, str] |
     if sent == got and isinstance(sent, bool) == isinstance(got, bool):
         return None
     if isinstance(sent, str) and isinstance(got, str) and sent[:60] == got[:60]:
-        at = next((index for index, (a, b) in enumerate(zip(sent, got, strict=False)) if a != b), min(len(sent), len(got)))
+        at = next(
+            (index for index, (a, b) in enumerate(zip(sent, got, strict=False)) if a != b), min(len(sent), len(got))
+        )
         return path, f"from character {at}, {show(sent[at : at + 20])} became {show(got[at : at + 20])}"
     return path, f"{show(sent)} became {show(got)}"

@@ -96,7 +96,7 @@ class _Builder:
         self.line = 0
 
     def document(self) -> Any:
-        values = []
+        values: list[Any] = []
         for event in self.events:
             if isinstance(event, yaml.DocumentStartEvent):
                 if values:
@@ -113,7 +113,11 @@ class _Builder:
         value: Any
         if isinstance(event, yaml.ScalarEvent):
             plain = not event.style
-            value = json.loads(event.value or "null") if plain and _JSON_SCALAR.fullmatch(event.value or "null") else event.value
+            value = (
+                json.loads(event.value or "null")
+                if plain and _JSON_SCALAR.fullmatch(event.value or "null")
+                else event.value
+            )
         elif isinstance(event, yaml.AliasEvent):
             if event.anchor not in self.anchors:
                 self.fail(event, f"*{event.anchor} is not defined; put quotes round text that starts with *")
@@ -127,7 +131,9 @@ class _Builder:
             value = {}
             for key in self.until(yaml.MappingEndEvent):
                 if not isinstance(key, yaml.ScalarEvent) or key.value in value:
-                    self.fail(key, f"{key.value} appears twice" if isinstance(key, yaml.ScalarEvent) else "a key must be text")
+                    self.fail(
+                        key, f"{key.value} appears twice" if isinstance(key, yaml.ScalarEvent) else "a key must be text"
+                    )
                 value[key.value] = self.value(next(self.events), (*at, key.value))
         if self.count > MAX_VALUES:
             self.fail(event, f"more than the limit of {MAX_VALUES:,} values")

@@ -1,0 +1,1 @@
+"""Playing cases against a client or a server; launching and restarting targets."""

@@ -1,0 +1,228 @@
+"""Playing many cases against a client: launching it, going on past silence, and judging in order."""
+
+import asyncio
+import time
+from collections.abc import Sequence
+from dataclasses import replace
+
+from ..cases.build import build
+from ..judge.client import ClientHearing
+from ..judge.verdict import Known, Verdict
+from ..model import script
+from ..spec.case import Case
+from ..spec.protocol import CAPABILITY_SETS, V25, Obj, id_key
+from ..spec.rules import gate_faults
+from ..spec.transcript import Transcript
+from ..spec.values import as_object
+from .bench import Bench
+from .client_play import CANCEL_SECONDS, ClientPlay
+from .played import Played
+from .settings import OwnModelError, UndrivenError
+from .stage import MAX_CALLS, Stage
+from .table import Table, with_neighbours
+
+_LEAST_GRACE = 0.05
+_MOST_LINGERING = 24
+_OLDEST_CALL = 8.0  # a call that is held open for silent cases must end before the client's own timeout does
+_MEDIA_PROBES = {
+    kind: build(f"probe/{kind}", {"messages": [{"user": {"sample": kind}}]}) for kind in ("image", "audio")
+}
+_OWN_MODEL = (
+    "The client answered a sampling request without asking the kit's model, so it may be paying a real one. "
+    "The kit sent it nothing more."
+)
+_OWN_MODEL_HINT = (
+    "Point it at the kit's model (docs/hosts.md): it gets the providers' base-URL variables, and {model} in --target. "
+    "If it has a model of its own that you want used, pass --sampling-own-model."
+)
+
+
+class ClientTable(Table):
+    """The cases of one revision, transport and set of capabilities."""
+
+    def __init__(self, bench: Bench, revision: str, transport: str, control: Case) -> None:
+        super().__init__(bench, revision)
+        self.transport, self.control = transport, control
+        self._declared: Obj = {}
+        self._stage: Stage | None = None
+        self._known = Known()
+        self._opening: Played | None = None
+        self._grace = _LEAST_GRACE
+        self._plays: dict[asyncio.Task[Transcript], Stage] = {}
+        self._markers = 0
+
+    async def play_all(self, cases: Sequence[Case]) -> list[Played]:
+        await self.take_turn()
+        opening = self._opening = self._opening or await self._open()
+        wanted = with_neighbours(cases)
+        plays = [
+            opening if case.id == self.control.id else self._skipped(case) or await self._start(case) for case in wanted
+        ]
+        if self._plays:
+            await self.leave()  # others may play while this table hears the silent cases out
+        played = {}
+        for case, play in zip(wanted, plays, strict=True):
+            played[case.id] = play if isinstance(play, Played) else await self._judged(case, await play)
+        return [played[case.id] for case in cases]
+
+    @property
+    def openings(self) -> list[Played]:
+        return [self._opening] if self._opening else []
+
+    async def close(self) -> None:
+        """Lets the current launch go. If it still owes answers, it is heard out in the background."""
+        stage, self._stage = self._stage, None
+        if stage is None:
+            return
+        owing = [play for play, owner in self._plays.items() if owner is stage]
+        if not owing:
+            await stage.close()
+            return
+
+        async def hear_out() -> None:
+            try:
+                await asyncio.wait(owing)
+            finally:
+                await stage.close()
+
+        task = asyncio.create_task(hear_out())
+        self.bench.lingering.add(task)
+        task.add_done_callback(self.bench.lingering.discard)
+        await asyncio.sleep(0)  # once it has begun, its `finally` runs even if it is cancelled
+
+    async def _open(self) -> Played:
+        stage = await self._ready_stage(self.control)
+        self._declared = as_object(stage.capabilities)
+        if skipped := self._undeclared(self.control):
+            verdict = ClientHearing(self.control, stage.transcript, self._known).conclude_handshake()
+            return Played(
+                self.control, replace(verdict, not_applicable=skipped.verdict.not_applicable), stage.transcript
+            )
+        transcript = await self._patiently(self.control, stage.transcript)
+        prompt = transcript.first("prompt")
+        self._known = Known(model="own" if prompt is None else "provider" if "dialect" in prompt.facts else "adapter")
+        opening = await self._judged(self.control, transcript)
+        if opening.verdict.accepted and prompt is None and not self.bench.settings.own_model:
+            raise OwnModelError(_OWN_MODEL, _OWN_MODEL_HINT, stage.stderr)
+        if not opening.verdict.accepted and stage.model.rejected:
+            opening.verdict.inconclusive += (
+                f"; the kit's model could not read the client's request: {stage.model.rejected}"
+            )
+        if (
+            opening.verdict.accepted
+            and self._known.model == "adapter"
+            and self.control.capabilities in ("sampling", "tools")
+        ):
+            media = {kind for kind, probe in _MEDIA_PROBES.items() if (await self._patiently(probe)).first("prompt")}
+            self._known = replace(self._known, media=frozenset(media | {"blob"} if len(media) == 2 else media))
+        return opening
+
+    def _skipped(self, case: Case) -> Played | None:
+        assert self._opening
+        opening, model = self._opening.verdict, self._known.model
+        if opening.not_applicable:
+            return Played.skipped(case, not_applicable=opening.not_applicable)
+        if not opening.accepted and self.control.capabilities != "none":
+            return Played.skipped(
+                case, inconclusive=f"{self.control.id} did not complete, so nothing else can be judged"
+            )
+        if case.needs_provider and model != "provider":
+            return Played.skipped(case, not_applicable="it is for hosts that ask the provider stand-in")
+        if model == "own" and any(ask.scripted or ask.held for ask in case.asks):
+            return Played.skipped(case, not_applicable="it needs the scripted model, and the client has its own")
+        if (
+            model == "provider"
+            and not case.needs_provider
+            and not all(script.provider_can_say(ask, self.revision) for ask in case.asks)
+        ):
+            return Played.skipped(case, not_applicable="no provider's API can give the answer that it scripts")
+        return self._undeclared(case)
+
+    def _undeclared(self, case: Case) -> Played | None:
+        """A client is judged by what it really declares, which may not be what it was asked to."""
+        for ask in case.asks:
+            meant, real = (
+                {fault.requirement: fault for fault in gate_faults(as_object(ask.params), self.revision, declared)}
+                for declared in (CAPABILITY_SETS[case.capabilities], self._declared)
+            )
+            if meant.keys() != real.keys():
+                lacks = [fault.problem for name, fault in real.items() if name not in meant and name.endswith("gate")]
+                return Played.skipped(
+                    case, not_applicable=lacks[0] if lacks else "the client declares more than this case allows for"
+                )
+        return None
+
+    async def _can_take(self, stage: Stage, case: Case) -> bool:
+        if stage.calls_made >= MAX_CALLS - 5 or any(id_key(ask.id) in stage.used_ids for ask in case.asks):
+            return False
+        called = await stage.watch.until(lambda: stage.calls, self._grace)
+        return called and not stage.watch.over and time.monotonic() - stage.calls[0].opened < _OLDEST_CALL
+
+    async def _ready_stage(self, case: Case) -> Stage:
+        """A launch that has a call open and can take the case."""
+        if self._stage and await self._can_take(self._stage, case):
+            return self._stage
+        await self.close()
+        while len(self.bench.lingering) >= _MOST_LINGERING:
+            await asyncio.wait(self.bench.lingering, return_when="FIRST_COMPLETED")
+        stage = self._stage = Stage(self.bench, self.revision, self.transport, self.control.capabilities)
+        crowded = set(self.bench.lingering)
+        try:
+            await stage.open()
+        except UndrivenError:
+            if not crowded:
+                raise
+            await self.close()  # it may not bear a second copy of itself
+            await asyncio.wait(crowded)
+            return await self._ready_stage(case)
+        return stage
+
+    async def _begin(
+        self, case: Case, stage: Stage, transcript: Transcript | None = None
+    ) -> "asyncio.Task[Transcript]":
+        transcript = transcript or stage.new_transcript()
+        play = asyncio.create_task(ClientPlay(stage, await self.bench.armed(case, transcript), transcript).run())
+        self._plays[play] = stage
+        play.add_done_callback(self._plays.pop)
+        play.add_done_callback(lambda _: stage.watch.poke())
+        return play
+
+    async def _patiently(self, case: Case, transcript: Transcript | None = None) -> Transcript:
+        stage = await self._ready_stage(case)
+        began = time.monotonic()
+        transcript = await (await self._begin(case, stage, transcript))
+        if not transcript.first("silence"):
+            self._grace = min(max(self._grace, 2 * (time.monotonic() - began)), self.bench.settings.timeout)
+        return transcript
+
+    async def _start(self, case: Case) -> "asyncio.Task[Transcript]":
+        """Starts a case, and returns when the next one can start: at its end, or once it seems to get no answer."""
+        stage = await self._ready_stage(case)
+        began = time.monotonic()
+        play = await self._begin(case, stage)
+        grace = self._grace + 2 * CANCEL_SECONDS * sum(ask.cancel == "early" for ask in case.asks)
+        if await stage.watch.until(play.done, grace) or stage.watch.over:
+            await play
+            return play
+        # In 2025-11-25 a plain request can overtake the case, which shows that this launch is fit to go on.
+        if self.revision == V25 and stage.calls and stage.calls[0].users:
+            self._markers += 1
+            marker = await self._begin(build(f"marker/{self._markers}", {}), stage)
+            if await stage.watch.until(marker.done, 4 * self._grace) and marker.result().first("prompt"):
+                if play.done():
+                    self._grace = min(max(self._grace, time.monotonic() - began), 4 * self._grace)
+                return play
+        elif await stage.watch.until(play.done, 4 * self._grace):
+            return play
+        await self.close()
+        return play
+
+    async def _judged(self, case: Case, transcript: Transcript) -> Played:
+        if (cut := transcript.first("exit", "stop")) and cut.facts["shared"]:
+            await self.take_turn()  # several cases were open when the launch ended, so each is tried alone
+            await self.close()
+            transcript = await self._patiently(case)
+        neighbour = self.verdicts.get(case.neighbour.id if case.neighbour else self.control.id, Verdict())
+        verdict = ClientHearing(case, transcript, replace(self._known, neighbour=neighbour)).conclude()
+        self.verdicts[case.id] = Verdict(accepted=verdict.accepted)
+        return Played(case, verdict, transcript)

@@ -1,0 +1,149 @@
+"""Runs groups for callers that are not asynchronous. The event loop turns only while someone waits for a result."""
+
+import asyncio
+import contextlib
+import traceback
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+
+from ..spec.case import Case
+from .bench import Bench
+from .groups import GENERATED, Group
+from .played import Played
+from .settings import OwnModelError, Settings, UndrivenError, UnspokenError
+from .survey import Survey, survey
+from .table import Table
+
+
+@dataclass
+class Outcome:
+    """What playing a group gave."""
+
+    played: dict[str, Played] = field(default_factory=dict)
+    sampled: bool = False  # a plain legal request completed
+    why_not: str = ""
+    unspoken: str = ""
+    undriven: str = ""
+    kit_fault: str = ""
+
+
+class Driver:
+    def __init__(self, settings: Settings, on_progress: Callable[[str], None]) -> None:
+        self.bench = Bench(settings)
+        self._on_progress = on_progress
+        self._runner = asyncio.Runner(loop_factory=asyncio.new_event_loop)
+        self._outcomes: dict[str, asyncio.Task[Outcome]] = {}
+        self._undriven: dict[tuple[str, str] | None, UndrivenError] = {}  # by revision and transport, or for all
+        self._unspoken: dict[tuple[str, str], dict[str, str]] = {}
+        self.all_groups: list[Group] = []
+
+    def survey(self) -> Survey:
+        return self._runner.run(survey(self.bench))
+
+    def start(self, groups: Iterable[Group]) -> None:
+        """Queues groups, so that one can play while another waits out a silence."""
+        for group in groups:
+            if group.id not in self._outcomes:
+                self._outcomes[group.id] = self._runner.get_loop().create_task(self._play(group))
+
+    def outcome(self, group: Group) -> Outcome:
+        async def wait() -> Outcome:
+            return await asyncio.shield(self._outcomes[group.id])
+
+        self.start([group])
+        task = self._outcomes[group.id]
+        return task.result() if task.done() else self._runner.run(wait())
+
+    def stop_server(self) -> None:
+        self._runner.run(self.bench.stop_server())
+
+    def close(self) -> None:
+        async def wind_up() -> None:
+            try:
+                for tasks in (self._outcomes.values(), self.bench.lingering):
+                    # Launches that are only leaving get a moment to do so.
+                    if all(task.done() for task in self._outcomes.values()) and self.bench.lingering:
+                        await asyncio.wait(self.bench.lingering, timeout=2)
+                    for task in (unfinished := list(tasks)):
+                        task.cancel()
+                    await asyncio.gather(*unfinished, return_exceptions=True)
+            finally:
+                await self.bench.close()
+
+        with contextlib.closing(self._runner):
+            self._runner.run(wind_up())
+
+    async def _play(self, group: Group) -> Outcome:
+        lane, outcome = (group.revision, group.transport), Outcome()
+        table = self._table(group)
+        try:
+            await table.take_turn()
+            self._give_up_early(lane)
+            outcome.played = {played.case.id: played for played in await self._cases(table, group)}
+            await table.leave()
+            openings = await self._plain_openings(table, group)
+            outcome.sampled = any(each.verdict.accepted for each in openings)
+            outcome.why_not = _why_not(openings)
+        except UnspokenError as error:
+            outcome.unspoken = self._unspoken.setdefault(lane, {})[group.name] = str(error)
+        except UndrivenError as error:
+            whole_run = isinstance(error, OwnModelError) or not self.bench.ever_connected
+            self._undriven[None if whole_run else lane] = error
+            outcome.undriven = str(error)
+        except Exception:
+            outcome.kit_fault = traceback.format_exc()
+        finally:
+            await table.leave()
+        for case in group.cases:
+            outcome.played.setdefault(case.id, _unplayed(case, outcome))
+        return outcome
+
+    def _give_up_early(self, lane: tuple[str, str]) -> None:
+        """A launch that failed is not tried again for each group."""
+        if error := self._undriven.get(None) or self._undriven.get(lane):
+            raise error
+        if (refused := self._unspoken.get(lane, {})).keys() >= {"sampling", "tools"}:
+            raise UnspokenError(refused["sampling"])
+
+    def _table(self, group: Group) -> Table:
+        if group.role == "server":
+            from .server_table import ServerTable
+
+            return ServerTable(self.bench, group.revision, group.controls)
+        from .client_table import ClientTable
+
+        return ClientTable(self.bench, group.revision, group.transport, group.controls[0])
+
+    async def _cases(self, table: Table, group: Group) -> list[Played]:
+        if group.name != GENERATED:
+            return await table.play_all(group.cases)
+        from .explore import explore
+
+        return await explore(table, group, self._on_progress)
+
+    async def _plain_openings(self, table: Table, group: Group) -> list[Played]:
+        """A client that declares nothing cannot show that it samples, so if no other group will, a plain case does."""
+        lane = [
+            each for each in self.all_groups if (each.revision, each.transport) == (group.revision, group.transport)
+        ]
+        if group.name != "none" or any(each.cases and each is not group for each in lane):
+            return table.openings
+        plain = self._table(lane[0])
+        try:
+            return await plain.play_all(lane[0].controls)
+        finally:
+            await plain.leave()
+
+
+def _unplayed(case: Case, outcome: Outcome) -> Played:
+    if outcome.unspoken:
+        return Played.skipped(case, not_applicable=outcome.unspoken)
+    return Played.skipped(
+        case, inconclusive="a fault in the kit" if outcome.kit_fault else "the target could not be driven"
+    )
+
+
+def _why_not(openings: list[Played]) -> str:
+    verdicts = [each.verdict for each in openings if each.case.capabilities != "none"]
+    reasons = [verdict.findings[0].message if verdict.findings else verdict.inconclusive for verdict in verdicts]
+    return next(filter(None, (*reasons, *(verdict.not_applicable for verdict in reversed(verdicts)))), "")

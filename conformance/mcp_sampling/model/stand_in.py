@@ -1,0 +1,139 @@
+"""The model behind a client: it takes prompts from adapters and from hosts, and answers as the case scripts."""
+
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any
+
+from ..spec import codec
+from ..spec.case import Ask
+from ..spec.content import blocks, request_blocks
+from ..spec.protocol import INTERNAL_ERROR, Obj, failure
+from ..spec.transcript import Transcript
+from ..spec.values import walk
+from ..wire.channel import HttpChannel
+from . import dialects, script
+
+ADAPTER_PATH = "/model"
+NEXT_TOOL = "next"
+
+
+@dataclass(eq=False)
+class Turn:
+    """A sampling request that may reach the model."""
+
+    ask: Ask
+    number: int
+    transcript: Transcript
+    held: bool
+    prompted: bool = False
+    aborted: bool = False
+    waiting: list[Callable[[], None]] = field(default_factory=list)
+
+    def release(self) -> None:
+        self.held = False
+        while self.waiting:
+            self.waiting.pop()()
+
+
+class StandIn:
+    def __init__(self, on_change: Callable[[], None]) -> None:
+        self.turns: list[Turn] = []
+        self.rejected = ""  # why a provider request was last turned away
+        self._on_change = on_change
+        self._agent_calls = 0
+
+    def serve(self, channel: HttpChannel) -> None:
+        dialect = dialects.find(channel.path)
+        if channel.method != "POST" or (dialect is None and channel.path != ADAPTER_PATH):
+            channel.respond(404)
+            return
+        try:
+            body = codec.decode(channel.body)
+            prompt = dialect.read(channel.path, body) if dialect else dialects.Prompt(body, "", stream=False)
+        except (codec.JunkError, codec.LimitError, ValueError) as error:
+            self.rejected = str(error)
+            _respond(channel, dialect, None, failure(400, f"The stand-in model cannot read this request: {error}"))
+            return
+        if dialect and (tool := _next_tool(prompt.params)):
+            _respond(channel, dialect, prompt, {"result": self._agent_turn(prompt.params, tool)})
+        elif self.turns:
+            self._sample(channel, dialect, prompt)
+        elif dialect:  # a host's own chatter, such as naming the conversation
+            _respond(channel, dialect, prompt, {"result": script.text_result("done")})
+        else:
+            _respond(channel, None, None, failure(INTERNAL_ERROR, "No sampling request is pending."))
+
+    def _sample(self, channel: HttpChannel, dialect: dialects.Dialect | None, prompt: dialects.Prompt) -> None:
+        turn = self._turn_of(prompt.params)
+        facts: Obj = {"ask": turn.number} | ({"dialect": dialect.name, "model": prompt.model} if dialect else {})
+        turn.transcript.add("client", "prompt", prompt.params, size=len(channel.body), **facts)
+        turn.prompted = True
+
+        def reply() -> None:
+            if channel.head is None:
+                answer = script.answer(turn.ask, prompt.params)
+                turn.transcript.add("model", "reply", answer, **facts)
+                _respond(channel, dialect, prompt, answer)
+
+        def abort() -> None:
+            if channel.head is None:
+                turn.transcript.add("client", "abort", "stopped waiting for the model", **facts)
+                turn.aborted = True
+                turn.waiting.remove(reply)
+                self._on_change()
+
+        if turn.held:
+            turn.waiting.append(reply)
+            channel.on_abort = abort
+        else:
+            reply()
+        self._on_change()
+
+    def _turn_of(self, prompt: Any) -> Turn:
+        """The pending request that a prompt is most like. Nothing else links them: an SDK passes on no id."""
+        if len(self.turns) == 1:
+            return self.turns[0]
+        got = _leaves(prompt)
+
+        def likeness(turn: Turn) -> tuple[float, bool]:
+            sent = _leaves(turn.ask.params)
+            return (sent & got).total() / max(1, (sent | got).total()), not turn.prompted
+
+        return max(reversed(self.turns), key=likeness)
+
+    def _agent_turn(self, prompt: Obj, tool: str) -> Obj:
+        """Plays the agent's own model, which calls the kit's tool until that says `done`."""
+        results = list(request_blocks(prompt, "tool_result"))
+        said = "".join(block["text"] for block in blocks(results[-1], "text")) if results else ""
+        if "done" in said.replace('"', " ").split() and len(said) < 100:
+            return script.text_result("done")
+        self._agent_calls += 1
+        call = {"type": "tool_use", "id": f"call_{self._agent_calls}", "name": tool, "input": {}}
+        return script.text_result("") | {"content": [call], "stopReason": "toolUse"}
+
+
+def _next_tool(prompt: Obj) -> str | None:
+    """The name under which an agent offers the kit's tool to its own model."""
+    names = (str(tool["name"]) for tool in prompt.get("tools", ()))
+    return next(
+        (name for name in names if name.endswith(NEXT_TOOL) and not name[: -len(NEXT_TOOL)][-1:].isalnum()), None
+    )
+
+
+def _leaves(value: Any) -> Counter[tuple[Any, Any]]:
+    return Counter((path[-1:], item) for path, item in walk(value) if not isinstance(item, dict | list))
+
+
+def _respond(
+    channel: HttpChannel, dialect: dialects.Dialect | None, prompt: dialects.Prompt | None, answer: Obj
+) -> None:
+    if dialect is None:
+        channel.respond(200, codec.encode(answer))
+    elif prompt is None or "error" in answer:
+        code, message = answer["error"]["code"], answer["error"]["message"]
+        status = code if 400 <= code < 600 else 500
+        channel.respond(status, dialect.write_error(status, message), headers={"x-should-retry": "false"})
+    else:
+        kind, body = dialect.write(prompt, answer["result"])
+        channel.respond(200, body, kind)

@@ -1,0 +1,1 @@
+"""A run under pytest. Imported only when there is a target."""

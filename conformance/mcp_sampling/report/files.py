@@ -1,0 +1,18 @@
+"""Writing a run's reports."""
+
+import json
+from pathlib import Path
+
+from ..spec.protocol import Obj
+from .text import write_atomically
+
+
+def to_json(report: Obj) -> str:
+    """One result to a line, which keeps the file small and its diffs readable."""
+    head = json.dumps({name: value for name, value in report.items() if name != "results"}, indent=1)
+    results = ",\n".join(f"  {json.dumps(result)}" for result in report["results"])
+    return f'{head[:-2]},\n "results": [\n{results}\n ]\n}}\n'
+
+
+def write(report: Obj, folder: Path) -> None:
+    write_atomically(folder / "report.json", to_json(report))

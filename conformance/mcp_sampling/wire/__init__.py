@@ -1,0 +1,1 @@
+"""stdio and Streamable HTTP, in both directions. Knows nothing of sampling."""
