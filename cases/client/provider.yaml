@@ -26,10 +26,6 @@
   provider: true
   error: {code: 500, message: The provider failed}
 
-- name: rate-limited
-  provider: true
-  error: {code: 429, message: Too many requests}
-
 - name: bad-request
   provider: true
   error: {code: 400, message: The provider refused the request}

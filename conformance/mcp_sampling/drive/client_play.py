@@ -119,31 +119,31 @@ class ClientPlay:
                 await self._next_call()
 
     async def _play_round(self, round_: Round) -> bool:
-        stage, turns = self.stage, [self._turn(ask) for ask in round_.asks]
+        """Held requests go first, so that the others have something to overtake."""
+        watch, turns = self.stage.watch, [self._turn(ask) for ask in round_.asks]
         held = {turn: self._sample(turn) for turn in turns if turn.ask.held}
-        cancelled = []
+        # A client that takes one request at a time never lets a second reach the model. That is not silence.
+        arrived = await watch.until(lambda: all(map(_has_arrived, held.items())), self.stage.timeout)
+        cancelled = [turn for turn, sent in held.items() if turn.ask.cancel and turn.prompted and not sent.over]
         for turn, sent in held.items():
-            is_task = dig(turn.ask.params, "task") is not None
-            if is_task and not await self._answered(sent):
-                return False
-            if not await stage.awaited(lambda: turn.prompted or (sent.over and not _task_id(sent)), self.transcript):  # noqa: B023
-                return False
             if _task_id(sent):
                 await self._follow_task(sent, turn)
-            elif turn.ask.cancel and not sent.over:
+            elif turn in cancelled:
                 self._cancel(sent.id)
-                cancelled.append(turn)
         others = {turn: self._sample(turn) for turn in turns if turn not in held}
+
+        def stopped() -> bool:
+            return all(turn.aborted or held[turn].over for turn in cancelled)
+
         if held:
-            patience = stage.timeout if any(turn.ask.hold for turn in held) else CANCEL_SECONDS
-            await stage.watch.until(lambda: all(sent.over for sent in others.values()), patience)
-            await stage.watch.until(lambda: all(turn.aborted or held[turn].over for turn in cancelled), _ABORT_SECONDS)
+            patience = self.stage.timeout if arrived and any(turn.ask.hold for turn in held) else CANCEL_SECONDS
+            await watch.until(lambda: all(sent.over for sent in others.values()), patience)
+            await watch.until(stopped, _ABORT_SECONDS)
             for turn in held:
                 turn.release()
-        due = {turn: sent for turn, sent in (held | others).items() if turn not in cancelled}
-        if not await self._answered(*due.values()):
+        if not await self._answered(*(sent for turn, sent in (held | others).items() if turn not in cancelled)):
             return False
-        await stage.watch.until(lambda: all(turn.aborted or held[turn].over for turn in cancelled), _ABORT_SECONDS)
+        await watch.until(stopped, _ABORT_SECONDS)
         for turn, sent in others.items():
             if _task_id(sent):
                 await self._follow_task(sent, turn)
@@ -201,3 +201,11 @@ class ClientPlay:
 
 def _task_id(sent: Request) -> Any:
     return dig(sent.response, "result", "task", "taskId")
+
+
+def _has_arrived(held: tuple[Turn, Request]) -> bool:
+    """Whether a held request is with the model, and its task made if it has one; or was answered without it."""
+    turn, sent = held
+    if dig(turn.ask.params, "task") is None:
+        return turn.prompted or sent.over
+    return sent.over and (turn.prompted or not _task_id(sent))

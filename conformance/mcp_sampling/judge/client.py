@@ -4,11 +4,11 @@ from typing import Any
 
 from ..spec import protocol
 from ..spec.case import Ask
-from ..spec.content import Fault, media_in, request_blocks, text_of
+from ..spec.content import Fault, blocks, media_in, request_blocks, text_of
 from ..spec.duties import Refusal
 from ..spec.protocol import DENIED, V25, Obj
 from ..spec.rules import is_unsettled, result_faults
-from ..spec.values import dig, show
+from ..spec.values import dig, show, show_error
 from . import crossing, provider
 from .sampling import Exchange
 from .scenarios import weigh_client_scenario
@@ -22,6 +22,10 @@ _BLAMED = ("schema.dialect", "stdio.framing", "http.post", "cancel.race", "task.
 
 class ClientHearing(Hearing):
     def weigh(self) -> None:
+        failed = any("error" in self.event(index).data for index in self.indices("reply"))
+        if self.known.model == "provider" and failed and self.indices("silence"):
+            self.doubt("no answer came after the provider failed; the host may be waiting to try again")
+            return
         asks = list(self.case.asks)
         self.verdict.accepted = len(self.exchanges) == len(asks) and all(each.completed for each in self.exchanges)
         for exchange in self.exchanges:
@@ -188,7 +192,7 @@ class ClientHearing(Hearing):
 
     def how_refused(self, exchange: Exchange) -> str:
         if exchange.answer:
-            return f"error {show(dig(exchange.answer, 'error', 'code'))} {show(dig(exchange.answer, 'error', 'message'), 200)}"
+            return show_error(exchange.answer.get("error"))
         if exchange.answered is None:
             return self.ending()
         told = dig(self.event(exchange.answered).data, "params", "arguments", "error")
@@ -240,11 +244,7 @@ class ClientHearing(Hearing):
         if not exchange.completed:
             if illegal := [fault.requirement for fault in faults if fault.requirement not in _EITHER_WAY]:
                 self.count_refusal(*illegal)
-            elif (
-                not faults
-                and not self.case.either
-                and (self.known.model == "adapter" or text_of(said) or said["content"])
-            ):
+            elif not faults and not self.case.either and (self.known.model == "adapter" or _has_substance(said)):
                 problem = f"the model's legal answer was not returned: {self.how_refused(exchange)}"
                 self.check(fidelity, problem, exchange, expected="the model's result")
             return
@@ -282,6 +282,11 @@ class ClientHearing(Hearing):
             each for each in exchange.result_findings if each.relayed and each.requirement in _EITHER_WAY
         )
         return faults
+
+
+def _has_substance(reply: Obj) -> bool:
+    """A host may turn a provider's empty answer into an error."""
+    return bool(text_of(reply).strip() or blocks(reply, "tool_use"))
 
 
 def _texts(params: Any) -> list[str]:

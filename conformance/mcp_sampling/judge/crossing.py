@@ -13,7 +13,17 @@ def loss(sent: Any, got: Any) -> Fault | None:
 
 
 _INNER = {"messages", "content", "tools", "toolChoice", "modelPreferences", "hints", "annotations", "resource"}
-_DEFAULTS = {"isError": False, "includeContext": "none", "mode": "auto", "resultType": "complete", "_meta": {}}
+_DEFAULTS = {
+    "readOnlyHint": False,
+    "idempotentHint": False,
+    "destructiveHint": True,
+    "openWorldHint": True,
+    "isError": False,
+    "includeContext": "none",
+    "mode": "auto",
+    "resultType": "complete",
+    "_meta": {},
+}
 _EMPTY_IS_ABSENT = {
     "stopSequences",
     "hints",

@@ -22,7 +22,7 @@ def losses_in(params: Obj, prompt: Obj, dialect: str) -> Iterator[Fault]:
     for path, block in walk(params["messages"], ("messages",)):
         if _is_block(path, block) and (mark := _mark(block)) and not _among(mark, everything):
             yield Fault(_FAITHFUL, path, f"the {block['type']} did not reach the provider")
-    for member in ("systemPrompt", "temperature", "stopSequences"):
+    for member in ("systemPrompt", "temperature", *["stopSequences"] * (dialect != "openai-responses")):  # it has none
         sent, got = (None if holder.get(member) in ("", []) else holder.get(member) for holder in (params, prompt))
         if sent != got and not (isinstance(sent, str) and sent.strip() == (got or "").strip()):
             change = (

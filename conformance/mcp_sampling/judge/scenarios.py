@@ -57,13 +57,11 @@ def _result_type(hearing: "ClientHearing") -> None:
         hearing.doubt(f"the client did not go on: {hearing.ending()}")
     elif errors[1] is None:
         hearing.verdict.not_applicable = "the client does not pass errors on, so its reading of a result cannot be seen"
+    elif hearing.case.play == "untyped-result" and errors[2] is not None:
+        hearing.doubt("it refused a result without resultType; schema.ts demands taking one only from an older server")
     else:
-        if hearing.case.play == "untyped-result":
-            problem = errors[2] is not None and f"a result without resultType failed: {show(errors[2], 200)}"
-        else:
-            problem = (
-                errors[2] is None or is_retry(calls[2].params)
-            ) and "a result of an unknown type was taken as valid"
+        took = hearing.case.play == "unknown-type" and (errors[2] is None or is_retry(calls[2].params))
+        problem = took and "a result of an unknown type was taken as valid"
         hearing.sheet.check("client", "mrtr.read-type", problem, event=calls[2].index, cause=calls[1].responded)
 
 

@@ -7,7 +7,7 @@ from ..spec.duties import result_refusal
 from ..spec.protocol import V26
 from ..spec.requirements import REQUIREMENTS
 from ..spec.rules import is_unsettled, request_faults, result_faults
-from ..spec.values import dig, show
+from ..spec.values import dig, show, show_error
 from . import crossing
 from .call import Call
 from .sampling import Exchange
@@ -245,5 +245,7 @@ def _suits_any_tool(result: object) -> bool:
 
 def _outcome(call: Call) -> str:
     if call.error is not None:
-        return f"error {show(dig(call.error, 'code'))} {show(dig(call.error, 'message'), 200)}"
+        return show_error(call.error)
+    if rounds.is_interim(call.result):
+        return "input_required"
     return f"{'a result' if call.succeeded else 'a tool error'} {show(text_of(call.result), 200)}"

@@ -120,7 +120,8 @@ class Connection:
 
     async def request(self, method: str, params: Obj, channel: Channel) -> Obj:
         message = request(next(self._ids), method, params)
-        waiting = self._waiting[id_key(message["id"])] = asyncio.get_running_loop().create_future()
+        waiting: asyncio.Future[Obj] = asyncio.get_running_loop().create_future()
+        self._waiting[id_key(message["id"])] = waiting
         channel.send([message])
         try:
             return await waiting

@@ -35,11 +35,11 @@ def flow_faults(params: Obj) -> Iterator[Fault]:
                     owed.pop(block["toolUseId"], None)
                 else:
                     yield Fault("flow.block-roles", path, "tool_result in an assistant message")
-        yield from _unanswered(owed, "the next message")
+        yield from _unanswered(owed, "the next message has no user tool_result for it")
         others = [(path, block) for path, block in placed if block["type"] != "tool_result"]
         if role == "user" and 0 < len(others) < len(placed):
             yield Fault("flow.results-only", others[0][0], f"{others[0][1]['type']} beside a tool_result")
-    yield from _unanswered(due, "a message after it")
+    yield from _unanswered(due, "no message follows it")
 
 
 def placed_blocks(content: Obj | list[Obj], at: Path) -> list[tuple[Path, Obj]]:
@@ -57,9 +57,9 @@ def duplicate_uses(placed: list[tuple[Path, Obj]]) -> Iterator[Fault]:
             seen.add(block["id"])
 
 
-def _unanswered(owed: dict[str, Path], where: str) -> Iterator[Fault]:
+def _unanswered(owed: dict[str, Path], why: str) -> Iterator[Fault]:
     for use_id, path in owed.items():
-        yield Fault("flow.result-follows-use", path, f"tool_use {show(use_id)} has no user tool_result in {where}")
+        yield Fault("flow.result-follows-use", path, f"tool_use {show(use_id)} is unanswered: {why}")
 
 
 def _result_faults(block: Obj, path: Path, used: dict[str, Obj], answered: set[str], params: Obj) -> Iterator[Fault]:

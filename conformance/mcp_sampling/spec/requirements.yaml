@@ -444,8 +444,9 @@ mrtr.read-type:
   role: client
   level: {2026-07-28: must}
   clause: basic#resulttype
-  text: A missing resultType is read as complete, and an unknown one as invalid.
-  check: The error that the adapter passes on after each, once it has been seen to pass errors on.
+  text: An unknown resultType is read as invalid, and one that an older server leaves out as complete.
+  check: Whether the adapter passes an error on after each. Refusing a missing type from a 2026-07-28 server is
+    inconclusive.
 mrtr.not-empty:
   role: server
   level: {2026-07-28: must}
@@ -589,7 +590,8 @@ rpc.response:
   role: both
   level: must
   clause: basic#responses
-  text: A request gets one response, with the same id, and a result or an error with an integer code and a message.
+  text: A request gets one response, with the same id, and a well-formed result or an error with an integer code and a
+    message.
   check: Schema validation of each response, and its pairing with a request.
 rpc.codes:
   role: both

@@ -53,6 +53,10 @@ def show(value: Any, width: int = 80) -> str:
     return text if len(text) <= width else f"{text[:width]}… ({len(text):,} characters)"
 
 
+def show_error(error: Any) -> str:
+    return f"error {show(dig(error, 'code'))} {show(dig(error, 'message'), 200)}"
+
+
 def first_difference(sent: Any, got: Any, path: Path = ()) -> tuple[Path, str] | None:
     """Where `got` first departs from `sent`, and how."""
     if isinstance(sent, dict) and isinstance(got, dict):

@@ -72,7 +72,7 @@ def lay_out(message: Obj, style: str, *, sse: bool) -> list[bytes]:
         return [b"event: message\n" + b"".join(b"data: " + line + b"\n" for line in lines) + b"\n"]
     body = codec.encode(message, escaped=style == "escaped")
     if style == "spaced":
-        body = b" " + json.dumps(message, separators=(" ,\t", " : ")).encode() + b" "
+        body = json.dumps(message, separators=(" ,\t", " : ")).encode()
     if not sse:
         framed = body + b"\n"
     elif style == "sse-crlf":

@@ -1,0 +1,75 @@
+"""Running the kit as its users do: in a process of its own."""
+
+import json
+import os
+import shlex
+import subprocess
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+
+ROOT = Path(__file__).parent.parent
+V25, V26 = "2025-11-25", "2026-07-28"
+HTTP_URL = "--sampling-url=http://127.0.0.1:{port}/mcp"
+
+
+def python(*arguments):
+    """A target that runs this interpreter."""
+    return shlex.join([sys.executable, *map(str, arguments)])
+
+
+REFERENCE_CLIENT = python("-m", "mcp_sampling", "reference", "client")
+REFERENCE_SERVER = python("-m", "mcp_sampling", "reference", "server")
+
+
+@dataclass
+class Run:
+    status: int
+    output: str
+    report: dict | None
+
+    @property
+    def results(self):
+        return self.report["results"]
+
+    def outcomes(self, case):
+        return {result["outcome"] for result in self.results if result["case"] == case}
+
+    def findings(self, case=None):
+        return [found for result in self.results if case in (None, result["case"]) for found in result["findings"]]
+
+    def broken(self, case=None):
+        return {finding["requirement"] for finding in self.findings(case)}
+
+
+def environment(**extra):
+    """The tests' own pytest settings and CI must not leak into the run under test."""
+    leaking = ("PYTEST_", "GITHUB_")
+    return {name: value for name, value in os.environ.items() if not name.startswith(leaking)} | extra
+
+
+def execute(folder, *arguments, env=None, timeout=600, **options):
+    command = [sys.executable, "-m", *map(str, arguments)]
+    done = subprocess.run(
+        command, cwd=folder, env=environment(**env or {}), capture_output=True, timeout=timeout, check=False, **options
+    )
+    return Run(done.returncode, (done.stdout + done.stderr).decode(), None)
+
+
+def run(folder, target, *options, **how):
+    """`pytest --target=...` in `folder`, with the report that it wrote."""
+    report = Path(folder, "out", "report.json")
+    report.unlink(missing_ok=True)
+    ran = execute(folder, "pytest", f"--target={target}", "--sampling-report=out", *options, **how)
+    ran.report = json.loads(report.read_text()) if report.exists() else None
+    return ran
+
+
+def only(role, revision, transport, *cases):
+    """Options that narrow a run. `transport` is None for a server."""
+    options = [
+        f"--sampling-role={role}",
+        f"--sampling-revision={revision}",
+        *(f"--sampling-case={case}" for case in cases),
+    ]
+    return options + ([f"--sampling-transport={transport}"] if transport else [])
