@@ -26,6 +26,11 @@ def _parser() -> argparse.ArgumentParser:
     check.add_argument("--revision", choices=("2025-11-25", "2026-07-28"), help="default: what the messages show")
     check.add_argument("--fail-on", choices=("must", "should", "hardening"), default="should")
 
+    report = commands.add_parser("report", help="draw one report.json as a page, or several side by side")
+    report.add_argument("files", metavar="REPORT", nargs="+", type=Path, help="of two runs, the earlier comes first")
+    report.add_argument("-o", "--output", metavar="FILE", type=Path, default="report.html", help="default: report.html")
+    report.add_argument("--badge", metavar="FILE.svg", type=Path, help="also write a badge; takes one report")
+
     requirements = commands.add_parser("requirements", help="list the requirements, and the cases that exercise each")
     requirements.add_argument("patterns", metavar="ID", nargs="*", help="show only these, in full; globs work")
     requirements.add_argument("--markdown", action="store_true", help="print the table of docs/requirements.md")
@@ -68,6 +73,11 @@ def _dispatch(arguments: argparse.Namespace) -> int:
         from .report.check import check
 
         return check(arguments.files, arguments.revision, arguments.fail_on)
+    if arguments.command == "report":
+        from .report.draw import draw
+
+        draw(arguments.files, arguments.output, arguments.badge)
+        return 0
     if arguments.command == "requirements":
         from .report import listing
 

@@ -16,3 +16,6 @@ def to_json(report: Obj) -> str:
 
 def write(report: Obj, folder: Path) -> None:
     write_atomically(folder / "report.json", to_json(report))
+    from . import pages  # Jinja2 is slow to import, and most runs write no report
+
+    write_atomically(folder / "report.html", pages.single(report))

@@ -1,0 +1,76 @@
+"""Reading a report.json, which may have come from anywhere."""
+
+import json
+import math
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import jsonschema_rs
+
+from ..spec.bundled import SCHEMAS
+from ..spec.protocol import Obj
+from ..spec.schemas import explain
+from ..spec.values import show, show_path
+from ..spec.yamlfile import InputError
+from .tally import FORMAT
+from .text import one_line
+
+_MAX_FILE = 512 * 2**20
+
+
+def read(path: Path) -> Obj:
+    try:
+        report: Obj = _parse(path)
+        problem = _problem(report)
+    except OSError as error:
+        problem = error.strerror
+    except UnicodeDecodeError:
+        problem = "not UTF-8; save the file as UTF-8"
+    except json.JSONDecodeError as error:
+        problem = (
+            f"not JSON, or cut short: {error.msg.removesuffix(' at')} at line {error.lineno}, column {error.colno}"
+        )
+    except RecursionError:
+        problem = "nested too deeply"
+    except ValueError as error:
+        problem = str(error)
+    if problem:
+        raise InputError(one_line(f"{path}: {problem}"))
+    return report
+
+
+def _parse(path: Path) -> Any:
+    with path.open("rb") as file:
+        raw = file.read(_MAX_FILE + 1)
+    if len(raw) > _MAX_FILE:
+        raise ValueError(f"larger than the limit of {_MAX_FILE // 2**20} MiB")
+    return json.loads(raw.decode("utf-8-sig"), parse_float=_finite, parse_constant=_finite)
+
+
+def _finite(text: str) -> float:
+    if not math.isfinite(number := float(text)):
+        raise ValueError(f"{text[:40]} is not a number that a report can hold")
+    return number
+
+
+@cache
+def _validator() -> Any:
+    return jsonschema_rs.validator_for(json.loads((SCHEMAS / "report.json").read_bytes()))
+
+
+def _problem(report: Any) -> str | None:
+    if not isinstance(report, dict) or "format" not in report:
+        return "not a report: it has no `format` member. --sampling-report=DIR writes one"
+    if report["format"] != FORMAT:
+        newer = isinstance(report["format"], int) and report["format"] > FORMAT
+        advice = "; upgrade mcp-sampling-conformance" * newer
+        return f"the report has format {show(report['format'], 40)}, and this version reads format {FORMAT}{advice}"
+    for violation in explain(_validator(), report):
+        return f"{show_path(violation.path)}: {violation.problem}"
+    for index, result in enumerate(report["results"]):
+        for finding in result["findings"]:
+            if report["requirements"].get(finding["requirement"], {}).get("level") != finding["level"]:
+                cited = f"{show(finding['requirement'])} at level {finding['level']}"
+                return f"results[{index}]: a finding cites {cited}, which `requirements` does not list"
+    return None
