@@ -14,10 +14,6 @@
   say: [{type: reasoning, text: Private thoughts that never end.}]
   reply: {stopReason: maxTokens}
 
-- name: two-text-parts
-  provider: true
-  say: [First part., Second part.]
-
 - name: empty-candidate
   provider: true
   say: []

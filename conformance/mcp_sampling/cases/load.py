@@ -8,10 +8,10 @@ from ..spec import yamlfile
 from ..spec.bundled import CASES
 from ..spec.case import Case
 from ..spec.protocol import ROLES, Role
-from ..spec.requirements import REQUIREMENTS
 from ..spec.yamlfile import InputError, YamlFile
-from .build import broken_by, build
+from .build import build
 from .shorthand import ShorthandError
+from .verify import slips
 
 
 def load(role: Role, folders: Sequence[Path] = ()) -> list[Case]:
@@ -42,8 +42,8 @@ def cases_in(file: YamlFile, role: Role | None, *, trusted: bool = False) -> Ite
             case = build(f"{file.path.stem}/{source['name']}", source, role)
         except ShorthandError as error:
             file.fail((index,), str(error))
-        if not trusted:
-            _verify(case, file, index)
+        for member, problem in () if trusted else slips(case, source):
+            file.fail((index, member), problem)
         if case.breaks or case.tests in ("cancel.stop", "schema.dialect"):
             case = replace(case, neighbour=next((each for each in reversed(legal) if _is_neighbour(each, case)), None))
         if not case.breaks and not case.either and case.neighbour is None:
@@ -59,19 +59,3 @@ def _is_neighbour(legal: Case, case: Case) -> bool:
         and all("result" in ask.answer for ask in legal.asks)
         and {*legal.roles, *legal.revisions, *legal.transports} >= {*case.roles, *case.revisions, *case.transports}
     )
-
-
-def _verify(case: Case, file: YamlFile, index: int) -> None:
-    """A case must say what it breaks, so that a slip in it is never blamed on a target."""
-    for member, names in (("breaks", case.breaks), ("tests", [case.tests] if case.tests else [])):
-        for name in names:
-            if name not in REQUIREMENTS:
-                file.fail((index, member), f"{name} is no requirement; `mcp-sampling requirements` lists them")
-    for revision in case.revisions:
-        if case.tests and revision not in REQUIREMENTS[case.tests].levels:
-            file.fail((index, "tests"), f"{case.tests} does not exist in {revision}; set `revision`")
-        if (broken := broken_by(case, revision)) != {*case.breaks}:
-            actual = f"write `breaks: [{', '.join(sorted(broken))}]`" if broken else "it is legal: remove `breaks`"
-            file.fail(
-                (index, "breaks"), f"{case.id} does not break what it says in {revision}; mend the case, or {actual}"
-            )

@@ -132,7 +132,12 @@ class Closer:
             spoken = [revision for revision in settings.revisions if revision not in survey.unspoken]
             tools = list(dict.fromkeys((*(name for names in survey.tools.values() for name in names), *sorted(called))))
             groups = plan(settings, replace(survey, tools=dict.fromkeys(spoken, tools)), cases)
-        return {(case.id, group.revision, group.transport) for group in groups for case in group.cases}
+        return {
+            (case.id, group.revision, transport)
+            for group in groups
+            for case in group.cases
+            for transport in ([group.transport] if survey.role == "client" else case.transports)
+        }
 
     def _write(self, report: Obj, survey: Survey | None) -> None:
         chosen = self.options

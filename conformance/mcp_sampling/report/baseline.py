@@ -3,12 +3,12 @@
 import json
 import re
 from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from fnmatch import fnmatchcase
 from pathlib import Path
 
 from ..spec import yamlfile
-from ..spec.protocol import ROLES, Obj, Role
+from ..spec.protocol import ROLES, TRANSPORTS, Obj, Role
 from ..spec.requirements import REQUIREMENTS, at_least
 from ..spec.yamlfile import YamlFile
 
@@ -70,13 +70,16 @@ class Baseline:
         by_case: dict[str, list[Slot]] = {}
         for slot in slots:
             by_case.setdefault(slot[0], []).append(slot)
+        # A server is tested on one transport at a time, so an entry for both is held to each.
+        only_transport = results[0]["transport"] if role == "server" and results else ""
         stale = {}
         for entry in self.entries[role]:
             named = by_case.get(entry.case) or [slot for slot in slots if fnmatchcase(slot[0], entry.case)]
+            scope = replace(entry, transport=entry.transport or only_transport)
             revisions = {
                 revision for name, each in REQUIREMENTS.items() if entry.names(name) for revision in each.levels
             }
-            covered = [by_slot.get(slot) for slot in named if entry.covers(slot) and slot[1] in revisions]
+            covered = [by_slot.get(slot) for slot in named if scope.covers(slot) and slot[1] in revisions]
             if not covered:
                 stale[entry] = "matches no case"
             elif all(result and result["outcome"] != "inconclusive" for result in covered):
@@ -107,7 +110,7 @@ class Baseline:
         for slot in set(slots) - unspoken:
             judged.setdefault(slot[0], set()).add(slot)
         added = [entry for (case, name), where in found.items() for entry in _fewest(case, name, where, judged[case])]
-        return Baseline(self.entries | {role: kept + added}, self.comments, self.newline)
+        return Baseline(self.entries | {role: _merged(kept + added)}, self.comments, self.newline)
 
     def render(self) -> str:
         lines = list(self.comments.get("top", ()))
@@ -133,6 +136,17 @@ def _fewest(case: str, requirement: str, failing: set[Slot], judged: set[Slot]) 
         if covered & left and covered <= failing:
             left -= covered
             yield entry
+
+
+def _merged(entries: list[Entry]) -> list[Entry]:
+    """Two entries that differ only in their transport become one."""
+    plain = {entry for entry in entries if not entry.above and not entry.beside}
+    pairs = {
+        entry
+        for entry in plain
+        if entry.transport and all(replace(entry, transport=each) in plain for each in TRANSPORTS)
+    }
+    return list(dict.fromkeys(replace(entry, transport="") if entry in pairs else entry for entry in entries))
 
 
 def _parse(file: YamlFile, newline: str) -> Baseline:

@@ -1,7 +1,6 @@
 """`mcp-sampling check`: reading recorded traffic, and printing its findings as they come."""
 
 import contextlib
-import itertools
 import sys
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -59,33 +58,33 @@ def _values(name: str) -> Iterator[tuple[int, Any]]:
 
 
 def _documents(file: IO[bytes]) -> Iterator[tuple[int, Any]]:
-    lines = enumerate(iter(lambda: file.readline(codec.MAX_MESSAGE + 1), b""), 1)
-    for number, line in lines:
-        if not (line := line.removeprefix(b"\xef\xbb\xbf")).strip():
-            continue
-        if len(line) > codec.MAX_MESSAGE:
+    """A value that is printed over several lines ends where its brackets balance."""
+    begun, start, depth = bytearray(), 0, 0
+    for number, line in enumerate(iter(lambda: file.readline(codec.MAX_MESSAGE + 1), b""), 1):
+        line = line.removeprefix(b"\xef\xbb\xbf")
+        if len(begun) + len(line) > codec.MAX_MESSAGE:
             yield number, codec.LimitError(codec.TOO_LARGE)
             return
-        value = _decoded(line)
-        if (
-            isinstance(value, codec.JunkError)
-            and line.rstrip().endswith((b"{", b"[", b","))
-            and line.lstrip()[:1] in b"{["
-        ):
-            # A message printed over several lines: it ends where its brackets balance.
-            value = _decoded(_rest_of_document(line, lines))
-        yield number, value
-
-
-def _rest_of_document(first: bytes, lines: Iterator[tuple[int, bytes]]) -> bytes:
-    text, depth = bytearray(), 0
-    for line in itertools.chain([first], (line for _, line in lines)):
-        text += line
+        if not begun and not line.strip():
+            continue
+        if not begun or (begun.startswith(b"{") and line.startswith(b'{"')):
+            value = _decoded(line)
+            if not isinstance(value, codec.JunkError):
+                if begun:  # it was a line of a log that had been cut short
+                    yield start, _decoded(bytes(begun))
+                    begun.clear()
+                yield number, value
+                continue
+        if not begun:
+            start, depth = number, 0
+        begun += line
         outside_strings = b"".join(line.replace(b"\\\\", b"").replace(b'\\"', b"").split(b'"')[::2])
-        depth += sum(map(outside_strings.count, (b"{", b"["))) - sum(map(outside_strings.count, (b"}", b"]")))
-        if depth <= 0 or len(text) > codec.MAX_MESSAGE:
-            break
-    return bytes(text)
+        depth += sum(map(outside_strings.count, b"{[")) - sum(map(outside_strings.count, b"}]"))
+        if depth <= 0:
+            yield start, _decoded(bytes(begun))
+            begun.clear()
+    if begun:
+        yield start, _decoded(bytes(begun))
 
 
 def _decoded(raw: bytes) -> Any:

@@ -1,5 +1,6 @@
 """Making what a target sent safe to show, and small enough to keep."""
 
+import errno
 import re
 import tempfile
 from collections.abc import Collection, Iterable
@@ -100,6 +101,8 @@ def _gap(count: int, what: str) -> str:
 
 def write_atomically(path: FilePath, text: str) -> None:
     path = path.resolve()
+    if path.exists() and not path.is_file():
+        raise OSError(errno.EINVAL, "Not a regular file", str(path))
     path.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=path.parent, prefix=".mcp-sampling-") as folder:
         draft = FilePath(folder, path.name)

@@ -1,0 +1,19 @@
+"""The reference client, but for the requirements named as arguments, whose faults it lets through."""
+
+import sys
+
+from mcp_sampling.reference import client
+from mcp_sampling.spec.rules import request_faults
+
+
+class Lenient(client.Client):
+    def refusal(self, params):
+        broken = {fault.requirement for fault in request_faults(params, self.revision, self.capabilities)}
+        if broken & set(sys.argv[1:]):
+            print("\x1b[2J</script>*let* it through ##[error] \udc80", file=sys.stderr, flush=True)
+            return None
+        return super().refusal(params)
+
+
+if __name__ == "__main__":
+    sys.exit(client.main(Lenient))

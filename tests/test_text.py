@@ -1,0 +1,52 @@
+"""What a target sends stays text, and stays small."""
+
+import json
+
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from mcp_sampling.report import markdown
+from mcp_sampling.report.text import Clipper, Redactor, one_line
+from mcp_sampling.spec.values import dig, walk
+
+quick = settings(max_examples=100, derandomize=True, database=None, deadline=None)
+hostile = st.text(st.sampled_from(list("a #[]<>|*_`&\\\n\r\x00\x1b\x85\u2028\u202e\ud800")))
+values = st.recursive(
+    st.integers(), lambda inner: st.lists(inner, max_size=30) | st.dictionaries(st.sampled_from("abc"), inner)
+)
+
+
+@quick
+@given(hostile)
+def test_a_line_has_nothing_that_a_terminal_or_a_ci_log_acts_on(text):
+    assert one_line(text).isprintable()
+    assert "##[" not in one_line(text)
+
+
+@quick
+@given(hostile)
+def test_markdown_has_none_of_a_targets_markup(text):
+    report = {"target": {"name": text, "version": "", "role": None}, "status": 2, "complete": True}
+    summary = markdown.summary(report | {"lanes": [], "problems": [], "stale": [], "results": []})
+    assert not set(summary.split("\n")[0].replace("<!---->", "")) & set("[]<>|*_`\\")
+
+
+@quick
+@given(values, st.data())
+def test_a_marked_member_survives_clipping(value, data):
+    path, member = data.draw(st.sampled_from(list(walk(value))))
+    clipper = Clipper([path], Redactor())
+    found = dig(clipper.clip(value), *clipper.where(path))
+    assert found == member if isinstance(member, int) else type(found) is type(member)
+
+
+def test_large_values_are_cut_with_their_size_shown():
+    shown = json.dumps(Clipper([], Redactor()).clip({"data": "x" * 20_000_000, "items": list(range(5000))}))
+    assert len(shown) < 500
+    assert "20,000,000 characters" in shown
+    assert "4,996 items" in shown
+
+
+def test_a_secret_is_hidden_whole_cut_short_or_without_its_scheme():
+    redact = Redactor(["Bearer sk-0123456789abcdef"])
+    assert redact("got Bearer sk-0123456789abcdef, sk-0123456789abcdef and sk-0123456789a…") == "got ***, *** and ***…"
