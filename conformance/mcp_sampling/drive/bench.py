@@ -4,6 +4,7 @@ import asyncio
 import contextlib
 import os
 import socket
+from collections import defaultdict
 from collections.abc import Callable, Coroutine
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
@@ -32,6 +33,9 @@ class Bench:
         self.lingering: set[asyncio.Task[None]] = set()
         self.identity: dict[str, str] = {}
         self.ever_connected = False
+        # Loads are in full transcripts: all that was received, and what heavy cases took of each lane's allowance.
+        self.received = 0.0
+        self.spent: defaultdict[tuple[str, str], float] = defaultdict(float)
         self._listener: Listener | None = None
         self._sink: Sink | None = None
         self._server: tuple[Process, str] | None = None
@@ -71,8 +75,9 @@ class Bench:
             environment = {name: value for name, value in environment.items() if name not in _WITHHELD} | _providers(
                 model
             )
-        exempt = ",".join(filter(None, (environment.get("no_proxy") or environment.get("NO_PROXY"), _LOOPBACK)))
-        return environment | ({} if exempt.startswith("*") else {"NO_PROXY": exempt, "no_proxy": exempt})
+        given = environment.get("no_proxy") or environment.get("NO_PROXY")
+        exempt = given if given == "*" else ",".join(filter(None, (given, _LOOPBACK)))
+        return environment | {"NO_PROXY": exempt, "no_proxy": exempt}
 
     async def launch(
         self,

@@ -3,7 +3,7 @@
 import asyncio
 import time
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 from ..cases.build import build
 from ..judge.client import ClientHearing
@@ -17,12 +17,13 @@ from ..spec.values import as_object
 from .bench import Bench
 from .client_play import CANCEL_SECONDS, ClientPlay
 from .played import Played
-from .settings import OwnModelError, UndrivenError
+from .settings import OwnModelError, UndrivenError, UnspokenError
 from .stage import MAX_CALLS, Stage
-from .table import Table, with_neighbours
+from .table import Table, died_unheard, unplayed, with_neighbours
 
 _LEAST_GRACE = 0.05
 _MOST_LINGERING = 24
+_MOST_UNJUDGED = 0.5  # in full transcripts
 _OLDEST_CALL = 8.0  # a call that is held open for silent cases must end before the client's own timeout does
 _MEDIA_PROBES = {
     kind: build(f"probe/{kind}", {"messages": [{"user": {"sample": kind}}]}) for kind in ("image", "audio")
@@ -37,12 +38,22 @@ _OWN_MODEL_HINT = (
 )
 
 
+@dataclass(slots=True)
+class _Started:
+    case: Case
+    play: "asyncio.Task[Transcript]"
+    launch: int
+    previous: str  # the case that this launch played just before
+
+
 class ClientTable(Table):
     """The cases of one revision, transport and set of capabilities."""
 
     def __init__(self, bench: Bench, revision: str, transport: str, control: Case) -> None:
-        super().__init__(bench, revision)
-        self.transport, self.control = transport, control
+        super().__init__(bench, revision, transport)
+        self.control = control
+        self._launches = 0
+        self._previous = ""
         self._declared: Obj = {}
         self._stage: Stage | None = None
         self._known = Known()
@@ -54,16 +65,24 @@ class ClientTable(Table):
     async def play_all(self, cases: Sequence[Case]) -> list[Played]:
         await self.take_turn()
         opening = self._opening = self._opening or await self._open()
-        wanted = with_neighbours(cases)
-        plays = [
-            opening if case.id == self.control.id else self._skipped(case) or await self._start(case) for case in wanted
-        ]
-        if self._plays:
-            await self.leave()  # others may play while this table hears the silent cases out
-        played = {}
-        for case, play in zip(wanted, plays, strict=True):
-            played[case.id] = play if isinstance(play, Played) else await self._judged(case, await play)
-        return [played[case.id] for case in cases]
+        played = {self.control.id: opening}
+        started: list[_Started] = []
+        received = self.bench.received
+        with self.keeping_results():
+            for case in with_neighbours(cases):
+                if case.id == self.control.id:
+                    continue
+                if skipped := self._skipped(case):
+                    played[case.id] = skipped
+                    continue
+                self.check_fit()
+                started.append(await self._start(case))
+                # Judging is left for last, so that late words count, unless that would hold too much in memory.
+                if self.bench.received - received > _MOST_UNJUDGED:
+                    await self._judge_all(started, played)
+                    started, received = [], self.bench.received
+        await self._judge_all(started, played)
+        return [played.get(case.id) or unplayed(case) for case in cases]
 
     @property
     def openings(self) -> list[Played]:
@@ -95,13 +114,12 @@ class ClientTable(Table):
         self._declared = as_object(stage.capabilities)
         if skipped := self._undeclared(self.control):
             verdict = ClientHearing(self.control, stage.transcript, self._known).conclude_handshake()
-            return Played(
-                self.control, replace(verdict, not_applicable=skipped.verdict.not_applicable), stage.transcript
-            )
+            verdict.not_applicable = skipped.verdict.not_applicable
+            return Played(self.control, verdict, stage.transcript).lightened()
         transcript = await self._patiently(self.control, stage.transcript)
         prompt = transcript.first("prompt")
         self._known = Known(model="own" if prompt is None else "provider" if "dialect" in prompt.facts else "adapter")
-        opening = await self._judged(self.control, transcript)
+        opening = self._judged(self.control, transcript)
         if opening.verdict.accepted and prompt is None and not self.bench.settings.own_model:
             raise OwnModelError(_OWN_MODEL, _OWN_MODEL_HINT, stage.stderr)
         if not opening.verdict.accepted and stage.model.rejected:
@@ -113,7 +131,10 @@ class ClientTable(Table):
             and self._known.model == "adapter"
             and self.control.capabilities in ("sampling", "tools")
         ):
-            media = {kind for kind, probe in _MEDIA_PROBES.items() if (await self._patiently(probe)).first("prompt")}
+            media = set()
+            for kind, probe in _MEDIA_PROBES.items():
+                self.account(probe, transcript := await self._patiently(probe))
+                media |= {kind} if transcript.first("prompt") else set()
             self._known = replace(self._known, media=frozenset(media | {"blob"} if len(media) == 2 else media))
         return opening
 
@@ -160,15 +181,21 @@ class ClientTable(Table):
 
     async def _ready_stage(self, case: Case) -> Stage:
         """A launch that has a call open and can take the case."""
+        await self.take_turn()
         if self._stage and await self._can_take(self._stage, case):
             return self._stage
         await self.close()
         while len(self.bench.lingering) >= _MOST_LINGERING:
             await asyncio.wait(self.bench.lingering, return_when="FIRST_COMPLETED")
         stage = self._stage = Stage(self.bench, self.revision, self.transport, self.control.capabilities)
+        self._launches, self._previous = self._launches + 1, ""
         crowded = set(self.bench.lingering)
         try:
             await stage.open()
+        except UnspokenError as error:
+            if self._opening is None:
+                raise
+            raise UndrivenError(f"Launched again, {error}.", stderr=stage.stderr) from None
         except UndrivenError:
             if not crowded:
                 raise
@@ -183,6 +210,8 @@ class ClientTable(Table):
         transcript = transcript or stage.new_transcript()
         play = asyncio.create_task(ClientPlay(stage, await self.bench.armed(case, transcript), transcript).run())
         self._plays[play] = stage
+        if not case.id.startswith("marker/"):
+            self._previous = case.id
         play.add_done_callback(self._plays.pop)
         play.add_done_callback(lambda _: stage.watch.poke())
         return play
@@ -195,34 +224,64 @@ class ClientTable(Table):
             self._grace = min(max(self._grace, 2 * (time.monotonic() - began)), self.bench.settings.timeout)
         return transcript
 
-    async def _start(self, case: Case) -> "asyncio.Task[Transcript]":
+    async def _start(self, case: Case, *, alone: bool = False) -> _Started:
         """Starts a case, and returns when the next one can start: at its end, or once it seems to get no answer."""
         stage = await self._ready_stage(case)
-        began = time.monotonic()
-        play = await self._begin(case, stage)
+        began, previous, transcript = time.monotonic(), self._previous, stage.new_transcript()
+        play = await self._begin(case, stage, transcript)
+        started = _Started(case, play, self._launches, previous)
         grace = self._grace + 2 * CANCEL_SECONDS * sum(ask.cancel == "early" for ask in case.asks)
         if await stage.watch.until(play.done, grace) or stage.watch.over:
             await play
-            return play
+            return started
         # In 2025-11-25 a plain request can overtake the case, which shows that this launch is fit to go on.
-        if self.revision == V25 and stage.calls and stage.calls[0].users:
+        if self.revision == V25 and stage.calls and stage.calls[0].users and not alone:
             self._markers += 1
             marker = await self._begin(build(f"marker/{self._markers}", {}), stage)
+            stage.transcript = transcript  # nobody judges a marker, so stray words stay with the case
             if await stage.watch.until(marker.done, 4 * self._grace) and marker.result().first("prompt"):
                 if play.done():
                     self._grace = min(max(self._grace, time.monotonic() - began), 4 * self._grace)
-                return play
+                return started
         elif await stage.watch.until(play.done, 4 * self._grace):
-            return play
+            return started
         await self.close()
-        return play
+        return started
 
-    async def _judged(self, case: Case, transcript: Transcript) -> Played:
-        if (cut := transcript.first("exit", "stop")) and cut.facts["shared"]:
-            await self.take_turn()  # several cases were open when the launch ended, so each is tried alone
-            await self.close()
-            transcript = await self._patiently(case)
+    async def _hear_all(self) -> None:
+        if self._plays:
+            await self.leave()  # others may play while this table hears the silent cases out
+        if self._plays:
+            await asyncio.wait(self._plays)
+
+    async def _judge_all(self, started: list[_Started], played: dict[str, Played]) -> None:
+        """Where a launch ended and the cause is in doubt, each case that was open is played again, alone."""
+        await self._hear_all()
+        again: dict[str, _Started] = {}
+        with self.keeping_results():
+            for each in started:
+                cut = (transcript := each.play.result()).first("exit", "stop")
+                if cut and (cut.facts.get("shared") or (each.previous and died_unheard(transcript))):
+                    self.check_fit()
+                    await self.close()
+                    again[each.case.id] = await self._start(each.case, alone=True)
+        await self._hear_all()
+        recurred = {name for name, each in again.items() if each.play.result().first("exit", "stop")}
+        explained = {each.launch for each in started if each.case.id in recurred}
+        for each in started:
+            case, transcript = each.case, each.play.result()
+            first = None
+            if case.id in again and each.launch not in explained:  # a crash that does not recur still counts, once
+                explained.add(each.launch)
+                unheard, first = died_unheard(transcript), self._judged(case, transcript)
+                if unheard and each.previous in played:
+                    played[each.previous], first = played[each.previous].joined(first.as_sequel()), None
+            last = self._judged(case, again.get(case.id, each).play.result())
+            played[case.id] = last.joined(first) if first else last
+
+    def _judged(self, case: Case, transcript: Transcript) -> Played:
+        self.account(case, transcript)
         neighbour = self.verdicts.get(case.neighbour.id if case.neighbour else self.control.id, Verdict())
         verdict = ClientHearing(case, transcript, replace(self._known, neighbour=neighbour)).conclude()
         self.verdicts[case.id] = Verdict(accepted=verdict.accepted)
-        return Played(case, verdict, transcript)
+        return Played(case, verdict, transcript).lightened()

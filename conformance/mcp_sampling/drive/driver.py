@@ -5,6 +5,7 @@ import contextlib
 import traceback
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
+from typing import Any
 
 from ..spec.case import Case
 from .bench import Bench
@@ -12,7 +13,7 @@ from .groups import GENERATED, Group
 from .played import Played
 from .settings import OwnModelError, Settings, UndrivenError, UnspokenError
 from .survey import Survey, survey
-from .table import Table
+from .table import LIMITS_HINT, Table
 
 
 @dataclass
@@ -31,14 +32,32 @@ class Driver:
     def __init__(self, settings: Settings, on_progress: Callable[[str], None]) -> None:
         self.bench = Bench(settings)
         self._on_progress = on_progress
-        self._runner = asyncio.Runner(loop_factory=asyncio.new_event_loop)
+        self._runner = asyncio.Runner(loop_factory=self._new_loop)
         self._outcomes: dict[str, asyncio.Task[Outcome]] = {}
         self._undriven: dict[tuple[str, str] | None, UndrivenError] = {}  # by revision and transport, or for all
         self._unspoken: dict[tuple[str, str], dict[str, str]] = {}
+        self._fault: BaseException | None = None
         self.all_groups: list[Group] = []
 
+    def _on_fault(self, loop: asyncio.AbstractEventLoop, context: dict[str, Any]) -> None:
+        """A fault in a message handler leaves the target unanswered, which must not be held against it."""
+        if not isinstance(error := context.get("exception"), OSError):  # that is a peer that hung up
+            self._fault = self._fault or error
+
+    def _new_loop(self) -> asyncio.AbstractEventLoop:
+        loop = asyncio.new_event_loop()
+        loop.set_exception_handler(self._on_fault)
+        return loop
+
+    def _raise_fault(self) -> None:
+        if self._fault:
+            raise RuntimeError("a message handler failed") from self._fault
+
     def survey(self) -> Survey:
-        return self._runner.run(survey(self.bench))
+        try:
+            return self._runner.run(survey(self.bench))
+        finally:
+            self._raise_fault()
 
     def start(self, groups: Iterable[Group]) -> None:
         """Queues groups, so that one can play while another waits out a silence."""
@@ -81,6 +100,10 @@ class Driver:
             self._give_up_early(lane)
             outcome.played = {played.case.id: played for played in await self._cases(table, group)}
             await table.leave()
+            if table.stuck:
+                raise table.stuck
+            if table.limit:  # a case that could not be judged must not leave the run green
+                outcome.undriven = str(UndrivenError(f"The kit could not go on {table.limit}.", LIMITS_HINT))
             openings = await self._plain_openings(table, group)
             outcome.sampled = any(each.verdict.accepted for each in openings)
             outcome.why_not = _why_not(openings)
@@ -94,12 +117,15 @@ class Driver:
             outcome.kit_fault = traceback.format_exc()
         finally:
             await table.leave()
+        if self._fault:
+            outcome = Outcome(kit_fault="".join(traceback.format_exception(self._fault)))
         for case in group.cases:
             outcome.played.setdefault(case.id, _unplayed(case, outcome))
         return outcome
 
     def _give_up_early(self, lane: tuple[str, str]) -> None:
         """A launch that failed is not tried again for each group."""
+        self._raise_fault()
         if error := self._undriven.get(None) or self._undriven.get(lane):
             raise error
         if (refused := self._unspoken.get(lane, {})).keys() >= {"sampling", "tools"}:

@@ -14,6 +14,7 @@ KIT_INFO = {"name": "mcp-sampling-conformance", "version": "1"}
 _FLOOD = (
     f"the target sent more than the kit's limit of {MAX_EVENTS:,} messages or {MAX_BYTES // 2**20} MiB for one case"
 )
+_REMEMBERED = 1000
 _FIRST_ID = 1000  # cases name ids of their own outside 1000 to 999999
 
 
@@ -38,6 +39,7 @@ class Peer:
         self.ending = ""
         self.used_ids: set[str] = set()
         self._pending: dict[str, Request] = {}
+        self._answered: dict[str, Transcript] = {}  # the latest, so that a second answer is laid to the right case
         self._issued: set[str] = set()
 
     @property
@@ -77,15 +79,15 @@ class Peer:
         if self.watch.over or not raw.strip():
             return None
         try:
-            message = codec.decode(raw)
+            size, message = codec.weight(raw), codec.decode(raw)
         except codec.LimitError as error:
             self.on_limit(str(error))
             return None
         except codec.JunkError as error:
-            self._add(self.transcript, "junk", str(error))
+            self._add(self.transcript, "junk", str(error), size=len(raw))
             return None
         owner = self._owner(message, facts) if isinstance(message, dict) else None
-        event = self._add(owner or self.transcript, "message", message, size=len(raw), **facts)
+        event = self._add(owner or self.transcript, "message", message, size=size, **facts)
         return event if isinstance(message, dict) and not self.watch.over else None
 
     def _owner(self, message: Obj, facts: Obj) -> Transcript | None:
@@ -95,6 +97,11 @@ class Peer:
                 request = self._pending.pop(key)
                 request.response, request.over = message, True
                 self.watch.progress()
+                self._answered[key] = request.transcript
+                if len(self._answered) > _REMEMBERED:
+                    del self._answered[next(iter(self._answered))]
+            elif (first := self._answered.get(id_key(message.get("id")))) and not first.judged:
+                return first
         elif "id" in message:
             if (key := id_key(message["id"])) in self._issued:
                 facts["reused"] = True
@@ -107,17 +114,26 @@ class Peer:
 
     def _add(self, transcript: Transcript, kind: Any, data: Any, **facts: Any) -> Event:
         event = transcript.add(self.target, kind, data, **facts)
-        if transcript.full:
-            self.on_limit(_FLOOD)
+        self.count(facts["size"], [transcript])
         return event
 
+    def count(self, size: int, transcripts: list[Transcript]) -> None:
+        """Accounts for a message that went to one of `transcripts`. One that is full has dropped it."""
+        self.bench.received += max(1 / MAX_EVENTS, size / MAX_BYTES)
+        for transcript in transcripts:
+            if transcript.full and not self.watch.over:
+                self.on_limit(_FLOOD)
+                if not transcript.first("stop"):  # its play was over
+                    transcript.add(self.target, "stop", _FLOOD)
+
     def on_limit(self, reason: str) -> None:
+        self.bench.received += not self.watch.over
         self.end("stop", reason)
 
     def end(self, kind: Any, how: str, **facts: Any) -> None:
         if not self.watch.over:
             self.ending = how
-            for transcript in self.playing:
+            for transcript in self.playing or ([self.transcript] if kind == "stop" else []):
                 transcript.add(self.target, kind, how, shared=len(self.playing) > 1, **facts)
             self.watch.end()
 

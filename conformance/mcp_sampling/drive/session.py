@@ -12,11 +12,13 @@ from ..wire.link import Link, StdioLink
 from ..wire.process import Process, describe_exit
 from .bench import Bench
 from .peer import KIT_INFO, Peer, Request
-from .settings import UndrivenError, UnspokenError
+from .settings import UndrivenError, UngreetedError, UnspokenError
 from .task_host import TaskHost
 
 _MAX_PAGES = 100
 _STRAY_WINDOW = 0.02
+_DYING_SECONDS = 0.5
+_NOT_NOW = (408, 429, 502, 503, 504)  # these say nothing of what a server speaks
 
 
 def _deny(params: Any) -> Obj:
@@ -36,6 +38,7 @@ class Session(Peer):
         self._process: Process | None = None
         self._sampling_answers: dict[str, Transcript] = {}
         self._held: list[Any] = []
+        self._dropped = False
         self._posts: set[asyncio.Future[None]] = set()
 
     @property
@@ -96,37 +99,35 @@ class Session(Peer):
             return result
         status = next((event.data for event in self.transcript.events if event.kind == "status"), None)
         if status and status["status"] in (401, 403):
-            raise UndrivenError(
+            raise (UndrivenError if status["status"] == 401 else UngreetedError)(
                 f"The server answered HTTP {status['status']}.",
                 "Pass credentials with --sampling-header='Authorization: Bearer ...'.",
             )
+        if self.transcript.first("stop") or (status and status["status"] in _NOT_NOW):
+            raise self._unanswered(method)
         if error := self._complaint():
             raise UnspokenError(f"{method} got the error {show(error, 200)}")
         if status and 400 <= status["status"] < 500:
             raise UnspokenError(f"{method} got HTTP {status['status']} {show(status['body'], 200)}")
-        raise self._unanswered(method)
+        raise self._unanswered(method, UngreetedError)
 
     def _complaint(self) -> Any:
         last = self.transcript.events[-1]
         errors = (dig(event.data, "error") for event in self.transcript.events[-5:] if event.kind == "message")
         return next(filter(None, errors), None) if last.source == "server" else None
 
-    def _unanswered(self, method: str) -> UndrivenError:
-        event = self.transcript.first("status", "silence", "exit", "stop")
-        how = (
-            "it failed"
-            if event is None
-            else f"HTTP {event.data['status']}, {event.data['body']}"
-            if event.kind == "status"
-            else event.data
-        )
+    def _unanswered(self, method: str, error: type[UndrivenError] = UndrivenError) -> UndrivenError:
+        event = self.transcript.first("stop") or self.transcript.first("status", "silence", "exit")
+        how = "it failed" if event is None else event.data
+        if isinstance(how, dict):
+            how = f"HTTP {how['status']}, {how['body']}" if how["status"] else how["body"]
         junk = self.transcript.first("junk")
         hint = (
             "Is an MCP server running at that URL?"
             if self.bench.settings.url
             else "A stdio server reads JSON-RPC lines on stdin, and answers on stdout."
         )
-        return UndrivenError(
+        return error(
             f"No answer to {method}: {how}." + (f" It sent bytes that are {junk.data}" if junk else ""),
             hint,
             self.stderr,
@@ -184,7 +185,16 @@ class Session(Peer):
 
     async def settle(self) -> None:
         """Waits until the server has acknowledged what was POSTed."""
-        await self.watch.until(lambda: all(post.done() for post in self._posts), self.timeout)
+        if not await self.watch.until(lambda: not self._posts, self.timeout):
+            for post in self._posts:  # or each later case would wait for them again
+                post.cancel()
+
+    async def check_alive(self) -> None:
+        """A dropped connection comes before the news of the crash that caused it."""
+        if self._dropped and self._process:
+            await self.watch.until(lambda: False, _DYING_SECONDS)
+            self.transcript.stderr = self.stderr
+        self._dropped = False
 
     def _post(self, message: Obj, **facts: Any) -> None:
         assert self._link
@@ -213,7 +223,8 @@ class Session(Peer):
             return  # the same request on a second stream has one answer
         answer: Obj | None
         if method == SAMPLE:
-            self.watch.progress()
+            if self.sample is not _deny:  # a play bounds its turns; nothing would bound these
+                self.watch.progress()
             answer = self.sample(params)
             if dig(params, "task") is not None and dig(self.declared, *protocol.TASK_SAMPLING) is not None:
                 answer = self.tasks.create(answer)
@@ -224,7 +235,7 @@ class Session(Peer):
         if answer is None:
             self._held.append(message["id"])
         else:
-            if method == SAMPLE:
+            if method == SAMPLE and self.transport == "http":
                 self._sampling_answers[id_key(message["id"])] = self.transcript
             self._post(response(message["id"], answer))
 
@@ -232,6 +243,7 @@ class Session(Peer):
         if self.watch.over:
             return
         data = {"status": status, "body": body}
+        self._dropped |= not status
         if "method" not in message:
             if transcript := self._sampling_answers.pop(id_key(message["id"]), None):
                 transcript.add("server", "status", data, acknowledges=message)

@@ -49,5 +49,9 @@ class UndrivenError(Exception):
         self.problem = problem
 
 
+class UngreetedError(UndrivenError):
+    """A server failed on the first message, as one of another revision may."""
+
+
 class OwnModelError(UndrivenError):
     """The client may be paying a real model, so it gets no more requests."""

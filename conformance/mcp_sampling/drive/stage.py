@@ -9,7 +9,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from ..model.stand_in import ADAPTER_PATH, NEXT_TOOL, StandIn
-from ..spec import protocol, rounds
+from ..spec import codec, protocol, rounds
 from ..spec.protocol import CAPABILITY_SETS, META_VERSION, V25, V26, Obj, failure, response
 from ..spec.transcript import Event, Transcript
 from ..spec.values import as_object, dig, show
@@ -143,11 +143,27 @@ class Stage(Peer):
 
     def on_http(self, channel: HttpChannel) -> None:
         if channel.path != _MCP_PATH:
-            self.model.serve(channel)
+            self._on_prompt(channel)
         elif channel.method == "POST":
             self._on_message(channel.body, channel)
         else:
             channel.respond(200 if channel.method == "DELETE" and self._session else 405)
+
+    def on_limit(self, reason: str) -> None:
+        self.connected = True
+        super().on_limit(reason)
+
+    def _on_prompt(self, channel: HttpChannel) -> None:
+        try:
+            size = codec.weight(channel.body)
+        except codec.LimitError as error:
+            self.on_limit(str(error))
+        if self.watch.over:
+            channel.respond(400)
+            return
+        self.model.serve(channel)
+        self.transcript.size += size - len(channel.body)  # the model counts only the bytes
+        self.count(size, self.playing)
 
     def _exited(self, status: int) -> None:
         self.end("exit", f"the client {describe_exit(status)}", orderly=status == 0 and self.between_calls)

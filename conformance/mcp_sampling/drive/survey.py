@@ -13,7 +13,7 @@ from .bench import Bench
 from .peer import KIT_INFO
 from .server_play import FIXTURES
 from .session import Session
-from .settings import Settings, UndrivenError, UnspokenError
+from .settings import Settings, UndrivenError, UngreetedError, UnspokenError
 
 PLACEHOLDERS = ("{url}", "{server}", "{model}")
 
@@ -49,7 +49,7 @@ async def _find_role(bench: Bench) -> Role:
     answers: list[bytes] = []
 
     def on_output(chunk: bytes) -> None:
-        printed.extend(chunk[:2048])
+        printed.extend(chunk[-2048:])
         del printed[:-2048]
         with contextlib.suppress(codec.LimitError):
             for line in lines.feed(chunk):
@@ -84,7 +84,7 @@ async def _survey_server(bench: Bench) -> Survey:
             listed[revision] = await _list_tools(bench, revision, patience)
         except UnspokenError as error:
             found.unspoken[revision] = str(error)
-        except UndrivenError as error:
+        except UngreetedError as error:
             if not listed:
                 raise
             found.unspoken[revision] = error.problem  # the specification reads any such failure as an older server

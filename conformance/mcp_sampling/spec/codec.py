@@ -6,8 +6,11 @@ from typing import Any
 
 MAX_MESSAGE = 64 * 2**20
 MAX_DEPTH = 200
+MAX_VALUES = 1_000_000
+VALUE_BYTES = 100  # about what a decoded value takes in memory, beyond its text
 TOO_LARGE = f"a message is larger than the kit's limit of {MAX_MESSAGE // 2**20} MiB"
 _TOO_DEEP = f"a message is nested deeper than the kit's limit of {MAX_DEPTH}"
+_TOO_MANY = f"a message has more than the kit's limit of {MAX_VALUES:,} values"
 _TOO_BIG = "a number is beyond the range of a 64-bit float, which is the kit's limit"
 
 
@@ -28,17 +31,31 @@ def encode(value: Any, *, escaped: bool = False) -> bytes:
     return json.dumps(value, ensure_ascii=escaped, separators=(",", ":")).encode(errors="backslashreplace")
 
 
-def decode(raw: bytes) -> Any:
+def weight(raw: bytes) -> int:
+    """About how much memory the bytes take once decoded. Raises LimitError if they are too many to decode."""
     if len(raw) > MAX_MESSAGE:
         raise LimitError(TOO_LARGE)
+    if (values := _separators(raw)) > MAX_VALUES // 100:  # most may be inside strings
+        pieces = raw.replace(b"\\\\", b"").replace(b'\\"', b"").split(b'"', 4 * MAX_VALUES)
+        if (values := _separators(b"".join(pieces[::2]))) > MAX_VALUES:
+            raise LimitError(_TOO_MANY)
+    return len(raw) + VALUE_BYTES * values
+
+
+def _separators(raw: bytes) -> int:
+    return raw.count(b",") + raw.count(b"{") + raw.count(b"[")
+
+
+def decode(raw: bytes) -> Any:
+    if len(raw) > MAX_VALUES:
+        weight(raw)
     try:
         value = _DECODER.decode(raw.decode())
     except RecursionError:
         raise LimitError(_TOO_DEEP) from None
     except UnicodeDecodeError as error:
-        raise JunkError(
-            f"not UTF-8 at byte {error.start}: {raw[max(0, error.start - 40) : error.start + 40]!r}"
-        ) from None
+        # Shown from the start: an excerpt could begin inside a secret, which would then not be known for one.
+        raise JunkError(f"not UTF-8 (0x{raw[error.start]:02x} at byte {error.start}): {raw[:120]!r}") from None
     except ValueError as error:
         raise JunkError(f"not JSON ({error}): {raw[:120].decode(errors='replace')!r}") from None
     if raw.count(b"{") + raw.count(b"[") > MAX_DEPTH and _too_deep(value):

@@ -42,6 +42,7 @@ class Transcript:
     events: list[Event] = field(default_factory=list)
     stderr: str = ""
     size: int = 0
+    judged: bool = False  # so what is added now would never be seen
     started: float = field(default_factory=time.monotonic)
 
     def add(self, source: Role | Literal["model"], kind: Kind, data: Any, **facts: Any) -> Event:
@@ -54,6 +55,11 @@ class Transcript:
     @property
     def full(self) -> bool:
         return len(self.events) >= MAX_EVENTS or self.size >= MAX_BYTES
+
+    @property
+    def load(self) -> float:
+        """How much of its room it has used."""
+        return max(len(self.events) / MAX_EVENTS, self.size / MAX_BYTES)
 
     def first(self, *kinds: Kind) -> Event | None:
         return next((event for event in self.events if event.kind in kinds), None)

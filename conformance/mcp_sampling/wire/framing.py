@@ -35,6 +35,11 @@ class ServerSentEvents:
     def __init__(self) -> None:
         self.last_id: str | None = None
         self.retry_ms = 0
+        self.begin_stream()
+
+    def begin_stream(self) -> None:
+        """An event that the last stream left unfinished is dropped, id and all, so that the server sends it again."""
+        self._id = self.last_id
         self._lines = Lines()
         self._data = bytearray()
         self._type = b""
@@ -49,6 +54,7 @@ class ServerSentEvents:
             name, _, value = line.removeprefix(b"\xef\xbb\xbf").partition(b":")
             value = value.removeprefix(b" ")
             if not line:
+                self.last_id = self._id
                 if self._data.strip() and self._type in (b"", b"message"):
                     yield bytes(self._data[:-1])
                 self._data.clear()
@@ -60,7 +66,7 @@ class ServerSentEvents:
             elif name == b"event":
                 self._type = value
             elif name == b"id" and value.isascii() and value.decode().isprintable():
-                self.last_id = value.decode()
+                self._id = value.decode().strip() or None
             elif name == b"retry" and value.isdigit() and len(value) < 10:
                 self.retry_ms = int(value)
 

@@ -4,7 +4,7 @@ import asyncio
 import base64
 import contextlib
 import ipaddress
-from collections.abc import AsyncIterator, Coroutine, Mapping
+from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
 from typing import Any
 
 import httpx
@@ -16,8 +16,10 @@ from ..spec.values import dig
 from .framing import ServerSentEvents
 from .link import Receiver
 
-_RESUMPTIONS = 100
+_POLL_SECONDS = 0.05  # the least pause before a stream is resumed
+_MOST_AT_ONCE = 32  # of POSTs that await their acknowledgement, and of streams that stay open after their response
 _BRIEFLY = 0.25  # some servers send a stream's headers only with its first event
+_FAILURES = (httpx.HTTPError, httpx.InvalidURL, UnicodeError)  # the last, of a header that the server made up
 
 
 def new_client(url: str) -> httpx.AsyncClient:
@@ -27,9 +29,7 @@ def new_client(url: str) -> httpx.AsyncClient:
         local = ipaddress.ip_address(parsed.host).is_loopback or parsed.host == "0.0.0.0"
     except ValueError:
         local = parsed.host == "localhost" or parsed.host.endswith(".localhost")
-    transport = (
-        None if not local or parsed.scheme == "https" else httpx.AsyncHTTPTransport(verify=False, limits=httpx.Limits())
-    )
+    transport = httpx.AsyncHTTPTransport(verify=parsed.scheme == "https", limits=httpx.Limits()) if local else None
     return httpx.AsyncClient(timeout=None, transport=transport, trust_env=not local, limits=httpx.Limits())
 
 
@@ -40,12 +40,16 @@ class HttpLink:
         self._headers = {"accept": "application/json, text/event-stream", "accept-encoding": "identity", **headers}
         self._tasks: dict[asyncio.Task[None], str | None] = {}
         self._awaited: set[str] = set()
+        self._posting = asyncio.Semaphore(_MOST_AT_ONCE)
 
     def send(self, message: Obj) -> "asyncio.Task[None]":
-        key = id_key(message["id"]) if "method" in message and "id" in message else None
-        if key:
-            self._awaited.add(key)
-        return self._spawn(self._post(message, key), key)
+        if "method" not in message or "id" not in message:
+            return self._spawn(lambda: self._post_in_turn(message), None)
+        spent = [task for task, key in self._tasks.items() if key and key not in self._awaited]
+        for task in spent[:-_MOST_AT_ONCE]:
+            task.cancel()
+        self._awaited.add(key := id_key(message["id"]))
+        return self._spawn(lambda: self._post(message, key), key)
 
     def answered(self, request_id: Any) -> None:
         self._awaited.discard(id_key(request_id))
@@ -56,15 +60,15 @@ class HttpLink:
 
     async def listen(self) -> None:
         opened = asyncio.get_running_loop().create_future()
-        await asyncio.wait(
-            [opened, self._spawn(self._get(opened), None)], timeout=_BRIEFLY, return_when="FIRST_COMPLETED"
-        )
+        getting = self._spawn(lambda: self._get(opened), None)
+        await asyncio.wait([opened, getting], timeout=_BRIEFLY, return_when="FIRST_COMPLETED")
 
     async def close(self) -> None:
-        for task in self._tasks:
-            task.cancel()
-        await asyncio.gather(*self._tasks, return_exceptions=True)
-        with contextlib.suppress(httpx.HTTPError, TimeoutError):
+        while self._tasks:  # httpx can swallow a cancellation that comes as it connects
+            for task in self._tasks:
+                task.cancel()
+            await asyncio.wait(self._tasks, timeout=_BRIEFLY)
+        with contextlib.suppress(*_FAILURES, TimeoutError):
             if "mcp-session-id" in self._headers:
                 async with asyncio.timeout(1), self._request("DELETE", self._headers):
                     pass
@@ -79,8 +83,16 @@ class HttpLink:
                 headers["mcp-name"] = header_value(message["params"]["name"])
         return headers
 
-    def _spawn(self, work: Coroutine[Any, Any, None], key: str | None) -> "asyncio.Task[None]":
-        task = asyncio.create_task(work)
+    def _spawn(self, work: Callable[[], Awaitable[None]], key: str | None) -> "asyncio.Task[None]":
+        async def guarded() -> None:
+            try:
+                await work()
+            except LimitError as error:
+                self._receiver.on_limit(str(error))
+            except Exception as error:  # nobody awaits the task, and its fault must not pass for the server's silence
+                asyncio.get_running_loop().call_exception_handler({"message": "HTTP link", "exception": error})
+
+        task = asyncio.create_task(guarded())
         self._tasks[task] = key
         task.add_done_callback(self._tasks.pop)
         return task
@@ -99,6 +111,10 @@ class HttpLink:
         async with self._client.stream(method, moved, headers=headers, content=body) as response:
             yield response
 
+    async def _post_in_turn(self, message: Obj) -> None:
+        async with self._posting:
+            await self._post(message, None)
+
     async def _post(self, message: Obj, key: str | None) -> None:
         events = ServerSentEvents()
         try:
@@ -107,34 +123,36 @@ class HttpLink:
                     self._headers["mcp-protocol-version"] = self._revision
                     if (session := response.headers.get("mcp-session-id", "")).isascii() and session:
                         self._headers["mcp-session-id"] = session
-                body = await self._read(response, events, message if key else None)
-            # In 2025-11-25 a server may close a stream early, and go on with it when the client asks.
-            for _ in range(_RESUMPTIONS):
-                if key not in self._awaited or events.last_id is None or self._revision != V25:
-                    break
-                await asyncio.sleep(events.retry_ms / 1000)
-                async with self._request("GET", self._headers | {"last-event-id": events.last_id}) as resumed:
-                    if not resumed.is_success:
-                        break
-                    await self._read(resumed, events, message)
-            self._receiver.on_posted(message, response.status_code, body)
-        except LimitError as error:
-            self._receiver.on_limit(str(error))
+                status, body = response.status_code, await self._read(response, events, message if key else None)
         except httpx.ConnectError as error:
             self._receiver.on_lost(f"took no connection ({error})")
-        except (httpx.HTTPError, httpx.InvalidURL) as error:
-            self._receiver.on_posted(message, 0, f"the connection failed ({type(error).__name__}: {error})")
+            return
+        except _FAILURES as error:
+            status, body = 0, f"the connection failed ({type(error).__name__}: {error})"
+        await self._resume(events, "post", lambda: key in self._awaited)
+        self._receiver.on_posted(message, status, body)
 
     async def _get(self, opened: "asyncio.Future[None]") -> None:
-        try:
+        events = ServerSentEvents()
+        with contextlib.suppress(*_FAILURES):  # a server need not offer this stream
             async with self._request("GET", self._headers) as response:
                 opened.set_result(None)
                 if response.is_success and _is_stream(response):
-                    await self._read_events(response, ServerSentEvents(), "get")
-        except LimitError as error:
-            self._receiver.on_limit(str(error))
-        except (httpx.HTTPError, httpx.InvalidURL):
-            pass  # a server need not offer this stream
+                    await self._read_events(response, events, "get")
+        await self._resume(events, "get", lambda: True)
+
+    async def _resume(self, events: ServerSentEvents, stream: str, wanted: Callable[[], bool]) -> None:
+        """In 2025-11-25 a server may close a stream, or lose it, and go on with it when the client asks."""
+        while self._revision == V25 and events.last_id is not None and wanted():
+            await asyncio.sleep(max(events.retry_ms / 1000, _POLL_SECONDS))
+            events.begin_stream()
+            opened = False
+            with contextlib.suppress(*_FAILURES):
+                async with self._request("GET", self._headers | {"last-event-id": events.last_id}) as response:
+                    if opened := response.is_success and _is_stream(response):
+                        await self._read_events(response, events, stream)
+            if not opened:
+                return
 
     async def _read(self, response: httpx.Response, events: ServerSentEvents, request: Obj | None) -> str:
         if request and response.is_success and _is_stream(response):

@@ -30,7 +30,8 @@ class HttpServer:
     async def start(self, port: int = 0) -> None:
         # asyncio turns Nagle's algorithm off only if the socket names its protocol.
         listening = socket.socket(socket.AF_INET, socket.SOCK_STREAM, socket.IPPROTO_TCP)
-        listening.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+        if port and sys.platform != "win32":  # there it would let another process take the port
+            listening.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
         listening.bind(("127.0.0.1", port))
         self.url = f"http://127.0.0.1:{listening.getsockname()[1]}"
         logging.getLogger("uvicorn.error").disabled = True
@@ -83,7 +84,11 @@ class HttpServer:
             channel.on_abort()
             channel.outbox.close()
 
-        self._handle(channel)
+        try:
+            self._handle(channel)
+        except Exception as error:  # uvicorn would hide it in a 500, and the client would get the blame
+            asyncio.get_running_loop().call_exception_handler({"message": "HTTP server", "exception": error})
+            raise
         watching = asyncio.create_task(notice_abort())
         try:
             await channel.outbox.pump(write)
@@ -145,8 +150,8 @@ class Listener:
         pump = asyncio.create_task(channel.outbox.pump(write))
         try:
             # Cancellation ends here: asyncio logs an error for a connection handler that lets it through.
-            with contextlib.suppress(OSError, ValueError, asyncio.CancelledError):
-                token = self._relays[writer] = (await reader.readline()).decode(errors="replace").strip()
+            with contextlib.suppress(OSError, EOFError, asyncio.LimitOverrunError, asyncio.CancelledError):
+                token = self._relays[writer] = (await reader.readuntil()).decode(errors="replace").strip()
                 while (tenant := self._tenants.get(token)) and (chunk := await reader.read(1 << 18)):
                     try:
                         for line in lines.feed(chunk):

@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import os
+import re
 import secrets
 import signal
 import subprocess
@@ -38,7 +39,9 @@ class Process(asyncio.SubprocessProtocol):
 
     @property
     def tail(self) -> str:
-        return self._tail.decode(errors="replace")
+        """It begins at a word, since the end of a secret would not be known for one."""
+        text = self._tail.decode(errors="replace")
+        return text if len(self._tail) < TAIL_BYTES else re.sub(r"^\S*\s", "", text)
 
     def pipe_data_received(self, fd: int, data: bytes) -> None:
         if fd == 1 and self._on_output:
@@ -72,7 +75,7 @@ class Process(asyncio.SubprocessProtocol):
         family = self._family()
         try:
             if stdin := self._stdin:
-                stdin.close()
+                stdin.abort() if stdin.get_write_buffer_size() else stdin.close()  # it may never read the rest
             if not await self._exit_within(grace):
                 self._signal(family, kill=False)
                 await self._exit_within(_PATIENCE)
@@ -80,6 +83,10 @@ class Process(asyncio.SubprocessProtocol):
             self._signal(family, kill=True)
             await self._exit_within(_PATIENCE)
             self._transport.close()
+        for _ in range(200):  # the next launch may need a port or a lock that one of them holds
+            if not any(map(_is_alive, family[1:])):
+                break
+            await asyncio.sleep(0.005)
 
     async def _exit_within(self, seconds: float) -> bool:
         with contextlib.suppress(TimeoutError):
@@ -103,6 +110,12 @@ class Process(asyncio.SubprocessProtocol):
         for member in family:
             with contextlib.suppress(psutil.Error):
                 member.kill() if kill else member.terminate()
+
+
+def _is_alive(process: psutil.Process) -> bool:
+    with contextlib.suppress(psutil.Error):
+        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
+    return False
 
 
 def kill_strays() -> None:

@@ -32,6 +32,6 @@ class _Refuser(asyncio.Protocol):
 
     def data_received(self, data: bytes) -> None:
         for word in data.split(b" ", 2)[1:2]:
-            self._watches.get(word, lambda: None)()
+            self._watches.pop(word, lambda: None)()
         self._transport.write(b"HTTP/1.1 403 Forbidden\r\ncontent-length: 0\r\nconnection: close\r\n\r\n")
         self._transport.close()
