@@ -2,6 +2,7 @@
 
 import asyncio
 import time
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -9,6 +10,7 @@ from ..cases.build import build
 from ..judge.client import ClientHearing
 from ..judge.verdict import Known, Verdict
 from ..model import script
+from ..spec import rounds
 from ..spec.case import Case
 from ..spec.protocol import CAPABILITY_SETS, V25, Obj, id_key
 from ..spec.rules import gate_faults
@@ -177,7 +179,12 @@ class ClientTable(Table):
         if stage.calls_made >= MAX_CALLS - 5 or any(id_key(ask.id) in stage.used_ids for ask in case.asks):
             return False
         called = await stage.watch.until(lambda: stage.calls, self._grace)
-        return called and not stage.watch.over and time.monotonic() - stage.calls[0].opened < _OLDEST_CALL
+        if not called or stage.watch.over:
+            return False
+        # A second call, or a stray retry, shows a client that is out of step: it might not read the next case.
+        call, *others = stage.calls
+        in_step = not others and not rounds.is_retry(call.event.data.get("params"))
+        return in_step and time.monotonic() - call.opened < _OLDEST_CALL
 
     async def _ready_stage(self, case: Case) -> Stage:
         """A launch that has a call open and can take the case."""
@@ -194,6 +201,7 @@ class ClientTable(Table):
             await stage.open()
         except UnspokenError as error:
             if self._opening is None:
+                error.stderr = stage.stderr
                 raise
             raise UndrivenError(f"Launched again, {error}.", stderr=stage.stderr) from None
         except UndrivenError:
@@ -255,24 +263,25 @@ class ClientTable(Table):
             await asyncio.wait(self._plays)
 
     async def _judge_all(self, started: list[_Started], played: dict[str, Played]) -> None:
-        """Where a launch ended and the cause is in doubt, each case that was open is played again, alone."""
+        """Where it is in doubt which case caused a crash or stray words, each suspect is played again, alone."""
         await self._hear_all()
         again: dict[str, _Started] = {}
         with self.keeping_results():
             for each in started:
-                cut = (transcript := each.play.result()).first("exit", "stop")
-                if cut and (cut.facts.get("shared") or (each.previous and died_unheard(transcript))):
+                if (transcript := each.play.result()).shared or (each.previous and died_unheard(transcript)):
                     self.check_fit()
                     await self.close()
                     again[each.case.id] = await self._start(each.case, alone=True)
         await self._hear_all()
-        recurred = {name for name, each in again.items() if each.play.result().first("exit", "stop")}
-        explained = {each.launch for each in started if each.case.id in recurred}
+        explained: defaultdict[int, set[str]] = defaultdict(set)  # by launch
+        for each in started:
+            if each.case.id in again:
+                explained[each.launch] |= _mishaps(again[each.case.id].play.result())
         for each in started:
             case, transcript = each.case, each.play.result()
             first = None
-            if case.id in again and each.launch not in explained:  # a crash that does not recur still counts, once
-                explained.add(each.launch)
+            if case.id in again and _mishaps(transcript) - explained[each.launch]:  # it did not recur, yet counts once
+                explained[each.launch] |= _mishaps(transcript)
                 unheard, first = died_unheard(transcript), self._judged(case, transcript)
                 if unheard and each.previous in played:
                     played[each.previous], first = played[each.previous].joined(first.as_sequel()), None
@@ -285,3 +294,7 @@ class ClientTable(Table):
         verdict = ClientHearing(case, transcript, replace(self._known, neighbour=neighbour)).conclude()
         self.verdicts[case.id] = Verdict(accepted=verdict.accepted)
         return Played(case, verdict, transcript).lightened()
+
+
+def _mishaps(transcript: Transcript) -> set[str]:
+    return {name for name, had in (("end", transcript.first("exit", "stop")), ("stray", transcript.stray)) if had}

@@ -16,7 +16,7 @@ from .survey import Survey, survey
 from .table import LIMITS_HINT, Table
 
 
-@dataclass
+@dataclass(repr=False)  # asyncio.Runner takes the repr of each result, by way of signal.getsignal
 class Outcome:
     """What playing a group gave."""
 
@@ -24,6 +24,7 @@ class Outcome:
     sampled: bool = False  # a plain legal request completed
     why_not: str = ""
     unspoken: str = ""
+    stderr: str = ""  # of the launch that proved it
     undriven: str = ""
     kit_fault: str = ""
 
@@ -109,6 +110,7 @@ class Driver:
             outcome.why_not = _why_not(openings)
         except UnspokenError as error:
             outcome.unspoken = self._unspoken.setdefault(lane, {})[group.name] = str(error)
+            outcome.stderr = error.stderr
         except UndrivenError as error:
             whole_run = isinstance(error, OwnModelError) or not self.bench.ever_connected
             self._undriven[None if whole_run else lane] = error

@@ -84,9 +84,12 @@ class Peer:
             self.on_limit(str(error))
             return None
         except codec.JunkError as error:
+            self._note_stray()
             self._add(self.transcript, "junk", str(error), size=len(raw))
             return None
         owner = self._owner(message, facts) if isinstance(message, dict) else None
+        if dig(message, "method") is None and (owner is None or message.get("id") is None):
+            self._note_stray()
         event = self._add(owner or self.transcript, "message", message, size=size, **facts)
         return event if isinstance(message, dict) and not self.watch.over else None
 
@@ -112,6 +115,12 @@ class Peer:
             request = self.pending(dig(message, "params", "progressToken"))
         return request.transcript if request else None
 
+    def _note_stray(self) -> None:
+        self.transcript.stray = True
+        if any(each is not self.transcript for each in self.playing):
+            for each in (self.transcript, *self.playing):
+                each.shared = True
+
     def _add(self, transcript: Transcript, kind: Any, data: Any, **facts: Any) -> Event:
         event = transcript.add(self.target, kind, data, **facts)
         self.count(facts["size"], [transcript])
@@ -134,7 +143,8 @@ class Peer:
         if not self.watch.over:
             self.ending = how
             for transcript in self.playing or ([self.transcript] if kind == "stop" else []):
-                transcript.add(self.target, kind, how, shared=len(self.playing) > 1, **facts)
+                transcript.add(self.target, kind, how, **facts)
+                transcript.shared |= len(self.playing) > 1
             self.watch.end()
 
     async def awaited(self, condition: Any, transcript: Transcript, seconds: float | None = None) -> bool:

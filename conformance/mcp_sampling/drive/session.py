@@ -243,13 +243,12 @@ class Session(Peer):
         if self.watch.over:
             return
         data = {"status": status, "body": body}
-        self._dropped |= not status
         if "method" not in message:
             if transcript := self._sampling_answers.pop(id_key(message["id"]), None):
                 transcript.add("server", "status", data, acknowledges=message)
         elif "id" in message and (sent := self.pending(message["id"])):
             sent.transcript.add("server", "status", data, ends_call=True)
-            sent.over = True
+            sent.over = self._dropped = True
         self.watch.poke()
 
     def on_lost(self, how: str) -> None:

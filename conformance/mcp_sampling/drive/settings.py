@@ -38,6 +38,8 @@ class Settings:
 class UnspokenError(Exception):
     """The target has proved that it lacks this revision, transport or set of capabilities."""
 
+    stderr = ""
+
 
 class UndrivenError(Exception):
     """The target could not be driven. The message says why, and what to try."""

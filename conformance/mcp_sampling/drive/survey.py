@@ -77,13 +77,13 @@ async def _find_role(bench: Bench) -> Role:
 async def _survey_server(bench: Bench) -> Survey:
     settings, found = bench.settings, Survey("server")
     listed: dict[str, list[str]] = {}
-    patience = None
+    patience, stderr = None, ""
     for revision in settings.revisions:
         began = time.monotonic()
         try:
             listed[revision] = await _list_tools(bench, revision, patience)
         except UnspokenError as error:
-            found.unspoken[revision] = str(error)
+            found.unspoken[revision], stderr = str(error), error.stderr or stderr
         except UngreetedError as error:
             if not listed:
                 raise
@@ -91,8 +91,11 @@ async def _survey_server(bench: Bench) -> Survey:
         patience = settings.timeout + time.monotonic() - began
     if not listed or (found.unspoken and settings.named_revisions):
         reasons = "; ".join(f"{revision}: {reason}" for revision, reason in found.unspoken.items())
-        hint = "Is that the server's MCP endpoint?" if settings.url and not listed else ""
-        raise UndrivenError(f"The server does not speak {' or '.join(found.unspoken)} ({reasons}).", hint)
+        if listed:
+            hint = f"It speaks {' and '.join(listed)}; name only that with --sampling-revision."
+        else:
+            hint = "Is that the server's MCP endpoint? " * bool(settings.url) + "Its SDK may need an update."
+        raise UndrivenError(f"The server does not speak {' or '.join(found.unspoken)} ({reasons}).", hint, stderr)
     names = list(dict.fromkeys(name for tools in listed.values() for name in tools))
     offer = f"Its tools: {', '.join(names[:100]) or 'none'}."
     for name in settings.calls:
@@ -118,6 +121,9 @@ async def _list_tools(bench: Bench, revision: str, patience: float | None) -> li
         try:
             await session.open(patience)
             return list(session.tools)
+        except UnspokenError as error:
+            error.stderr = session.stderr
+            raise
         finally:
             await session.close()
 

@@ -42,6 +42,8 @@ class Transcript:
     events: list[Event] = field(default_factory=list)
     stderr: str = ""
     size: int = 0
+    stray: bool = False  # it took words that name no request
+    shared: bool = False  # another case was open when those came, or when the launch ended
     judged: bool = False  # so what is added now would never be seen
     started: float = field(default_factory=time.monotonic)
 

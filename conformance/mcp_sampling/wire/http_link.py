@@ -5,6 +5,7 @@ import base64
 import contextlib
 import ipaddress
 from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
+from http.cookiejar import CookieJar, DefaultCookiePolicy
 from typing import Any
 
 import httpx
@@ -30,7 +31,10 @@ def new_client(url: str) -> httpx.AsyncClient:
     except ValueError:
         local = parsed.host == "localhost" or parsed.host.endswith(".localhost")
     transport = httpx.AsyncHTTPTransport(verify=parsed.scheme == "https", limits=httpx.Limits()) if local else None
-    return httpx.AsyncClient(timeout=None, transport=transport, trust_env=not local, limits=httpx.Limits())
+    none = CookieJar(DefaultCookiePolicy(allowed_domains=()))  # MCP has no use for them, and an odd one breaks httpx
+    return httpx.AsyncClient(
+        timeout=None, transport=transport, trust_env=not local, limits=httpx.Limits(), cookies=none
+    )
 
 
 class HttpLink:
