@@ -1,5 +1,9 @@
 """The pytest entry point. Without a target it only declares options, so it imports nothing else."""
 
+import sys
+from importlib.machinery import ModuleSpec, PathFinder
+from typing import Any
+
 import pytest
 
 # name: (metavar, help). A metavar of None makes a flag, and one that ends in "..." a repeatable option.
@@ -60,8 +64,18 @@ def pytest_load_initial_conftests(early_config: pytest.Config) -> None:
         early_config.known_args_namespace.noconftest = True
 
 
+class _Unrewritten:
+    """Imports the kit from its bytecode. pytest would parse each module of a plugin anew, to rewrite its asserts."""
+
+    @staticmethod
+    def find_spec(name: str, path: Any, target: Any = None) -> ModuleSpec | None:
+        return PathFinder.find_spec(name, path) if name.startswith(("mcp_sampling.", "anyio.")) else None
+
+
 def pytest_configure(config: pytest.Config) -> None:
     if _has_target(config):
+        sys.meta_path.insert(0, _Unrewritten)
+        config.add_cleanup(lambda: sys.meta_path.remove(_Unrewritten))
         from .pytest_run.session import register
 
         register(config)

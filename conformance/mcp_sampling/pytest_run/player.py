@@ -5,7 +5,7 @@ import json
 import signal
 import sys
 import threading
-from collections.abc import Generator, Iterator
+from collections.abc import Callable, Generator, Iterator
 from dataclasses import asdict, replace
 from fnmatch import fnmatchcase
 from functools import cached_property
@@ -69,9 +69,8 @@ class Player:
         self._selected: dict[str, Group] = {}
         for role in ROLES if options.case_folders else ():
             self.cases(role)  # a wrong file is refused before anything is launched
-        self._sigterm = None
-        if threading.current_thread() is threading.main_thread():
-            self._sigterm = signal.signal(signal.SIGTERM, lambda *_: signal.raise_signal(signal.SIGINT))
+        self._survey_interrupted = False
+        self._restore_signals = _end_as_on_ctrl_c()
 
     def cases(self, role: Role) -> list[Case]:
         if role not in self._cases:
@@ -103,8 +102,17 @@ class Player:
 
     @pytest.hookimpl(optionalhook=True)
     def pytest_configure_node(self, node: Any) -> None:
-        node.workerinput["mcp_sampling"] = [asdict(survey) for survey in self.surveys]
-        self.driver.stop_server()
+        try:
+            node.workerinput["mcp_sampling"] = [asdict(survey) for survey in self.surveys]
+            self.driver.stop_server()
+        except KeyboardInterrupt:  # pytest would not finish a session that has not yet started, so no report would come
+            node.workerinput["mcp_sampling"] = self.surveys = []
+            self._survey_interrupted = True
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_collection(self) -> None:
+        if self._survey_interrupted:
+            raise KeyboardInterrupt
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_make_collect_report(self, collector: pytest.Collector) -> pytest.CollectReport | None:
@@ -141,7 +149,10 @@ class Player:
         result = result_of(
             played, where, options.fail_on, lambda name: options.baseline.knows(group.role, slot, name), options.redact
         )
-        facts = {name: self.shown(getattr(outcome, name)) for name in ("why_not", "unspoken", "undriven", "kit_fault")}
+        facts = {
+            name: self.shown(getattr(outcome, name))
+            for name in ("why_not", "unspoken", "stderr", "undriven", "kit_fault")
+        }
         identity = {name: one_line(options.redact(text)) for name, text in self.driver.bench.identity.items()}
         return result, facts | {
             "sampled": outcome.sampled,
@@ -189,5 +200,19 @@ class Player:
         try:
             self.driver.close()
         finally:
-            if self._sigterm is not None:
-                signal.signal(signal.SIGTERM, self._sigterm)
+            self._restore_signals()
+
+
+def _end_as_on_ctrl_c() -> Callable[[], object]:
+    """Makes every request to end take the way of Ctrl-C, which leaves no process behind. Returns the undoing."""
+
+    def interrupt(*_: object) -> None:
+        handler = signal.getsignal(signal.SIGINT)  # asyncio's, while its loop runs
+        (handler if callable(handler) else signal.default_int_handler)(signal.SIGINT, None)
+
+    in_main_thread = threading.current_thread() is threading.main_thread()
+    numbers = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if in_main_thread and hasattr(signal, name)]
+    before = {
+        number: signal.signal(number, interrupt) for number in numbers if signal.getsignal(number) == signal.SIG_DFL
+    }
+    return lambda: [signal.signal(number, handler) for number, handler in before.items()]

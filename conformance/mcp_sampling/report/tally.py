@@ -4,7 +4,8 @@ from collections import Counter
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 
-from ..spec.protocol import Obj
+from ..drive.settings import UndrivenError
+from ..spec.protocol import REVISIONS, Obj
 from ..spec.requirements import LEVELS, REQUIREMENTS
 
 FORMAT = 1
@@ -21,6 +22,7 @@ class Tally:
     kit_faults: dict[str, None] = field(default_factory=dict)
     unspoken: dict[Lane, str] = field(default_factory=dict)
     _tested: dict[Lane, str] = field(default_factory=dict)  # why no plain request completed, if that is known
+    _last_words: str = ""  # of a launch that did not speak what it was asked to
     _sampled: set[Lane] = field(default_factory=set)
     _undriven: set[Lane] = field(default_factory=set)
     _exercised: dict[Lane, Counter[str]] = field(default_factory=dict)
@@ -33,6 +35,7 @@ class Tally:
         self._exercised.setdefault(lane, Counter()).update(facts["exercised"])
         if facts["unspoken"]:
             self.unspoken.setdefault(lane, facts["unspoken"])
+            self._last_words = self._last_words or facts["stderr"]
         elif facts["undriven"] or facts["kit_fault"]:
             (self.problems if facts["undriven"] else self.kit_faults)[facts["undriven"] or facts["kit_fault"]] = None
             self._undriven.add(lane)
@@ -99,7 +102,9 @@ class Tally:
         spoken = {name for lane in (*self._tested, *self._undriven) for name in lane}
         named = [name for name in (*settings["named_revisions"], *settings["named_transports"]) if name not in spoken]
         if unspoken and not spoken:
-            return [f"The target speaks nothing that was tried: {'; '.join(dict.fromkeys(unspoken.values()))}."]
+            problem = f"The target speaks nothing that was tried: {'; '.join(dict.fromkeys(unspoken.values()))}."
+            hint = f"The kit speaks {' and '.join(REVISIONS)}, and names one in MCP_CONFORMANCE_PROTOCOL_VERSION."
+            return [str(UndrivenError(problem, hint, self._last_words))]
         reasons = {name: next((why for lane, why in unspoken.items() if name in lane), None) for name in named}
         return [
             f"The target does not speak {name}, which was asked for: {why}." for name, why in reasons.items() if why
