@@ -64,7 +64,9 @@ async def sample(_context, params):
 
 
 async def main():
-    if os.environ["MCP_CONFORMANCE_PROTOCOL_VERSION"] != "2025-11-25" or "tasks" in CONTEXT["capabilities"]:
+    # Its messages cannot hold tool blocks, so a client that is built on it cannot declare sampling.tools.
+    with_tools = "tools" in CONTEXT["capabilities"].get("sampling", {})
+    if os.environ["MCP_CONFORMANCE_PROTOCOL_VERSION"] != "2025-11-25" or with_tools:
         return 77
 
     # The handler would import these during the first request, which then takes seconds.

@@ -25,15 +25,15 @@ enum Server {
 impl Server {
     async fn sample(
         self,
-        call: CallToolRequestParams,
+        arguments: Option<JsonObject>,
+        response: Option<CreateMessageResult>,
         peer: Peer<RoleServer>,
     ) -> Result<CallToolResponse, Box<dyn Error>> {
-        let params = call.arguments.and_then(|mut all| all.remove("params"));
+        let params = arguments.and_then(|mut all| all.remove("params"));
         let params = from_value(params.unwrap_or_default())?;
-        let response = call.input_responses.and_then(|mut r| r.remove("sample"));
-        let result: CreateMessageResult = match (self, response) {
+        let result = match (self, response) {
             (Self::Direct, _) => peer.create_message(params).await?,
-            (Self::InputRequired, Some(response)) => from_value(response)?,
+            (Self::InputRequired, Some(response)) => response,
             (Self::InputRequired, None) => {
                 let request = InputRequest::CreateMessage(CreateMessageRequest::new(params));
                 let requests = InputRequests::from([("sample".into(), request)]);
@@ -66,8 +66,12 @@ impl ServerHandler for Server {
         call: CallToolRequestParams,
         context: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
-        let response = self.sample(call, context.peer).await;
-        Ok(response.unwrap_or_else(|error| {
+        // The SDK leaves input responses as raw JSON. One that does not decode is a protocol error.
+        let response = call.input_responses.and_then(|mut r| r.remove("sample"));
+        let response = response.map(from_value).transpose();
+        let response = response.map_err(|e| ErrorData::invalid_params(e.to_string(), None))?;
+        let outcome = self.sample(call.arguments, response, context.peer).await;
+        Ok(outcome.unwrap_or_else(|error| {
             CallToolResult::error(vec![ContentBlock::text(error.to_string())]).into()
         }))
     }

@@ -60,9 +60,10 @@ public final class InputRequiredServer implements McpSyncToolRepository {
   }
 
   private static CallToolOutcome sample(CallToolRequest call) {
+    // For a malformed response this throws McpException, which the SDK sends as a protocol error.
+    var result =
+        InputResponses.get(call.inputResponses(), "sample", CreateMessageResult.class, JSON);
     try {
-      var result =
-          InputResponses.get(call.inputResponses(), "sample", CreateMessageResult.class, JSON);
       if (result != null) {
         return text(JSON.writeValueAsString(result)).build();
       }
