@@ -100,14 +100,19 @@ class Player:
     def shown(self, text: str) -> str:
         return printable(self.options.redact(text))
 
+    def pytest_sessionstart(self) -> None:
+        """Workers start after this, and are told what the target is."""
+        if not self.config.pluginmanager.has_plugin("dsession"):
+            return
+        try:
+            if self.surveys:
+                self.driver.stop_server()
+        except KeyboardInterrupt:  # pytest would not finish a session that has not yet started, so no report would come
+            self.surveys, self._survey_interrupted = [], True
+
     @pytest.hookimpl(optionalhook=True)
     def pytest_configure_node(self, node: Any) -> None:
-        try:
-            node.workerinput["mcp_sampling"] = [asdict(survey) for survey in self.surveys]
-            self.driver.stop_server()
-        except KeyboardInterrupt:  # pytest would not finish a session that has not yet started, so no report would come
-            node.workerinput["mcp_sampling"] = self.surveys = []
-            self._survey_interrupted = True
+        node.workerinput["mcp_sampling"] = [asdict(survey) for survey in self.surveys]
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_collection(self) -> None:
