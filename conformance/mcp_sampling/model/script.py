@@ -85,7 +85,7 @@ def _example(schema: Any, root: Obj, depth: int) -> Any:
         return _example(branch, root, depth + 1)
 
     def bound(name: str, default: float) -> Any:
-        return schema[name] if is_number(schema.get(name)) else default
+        return max(schema[name], -(2**31)) if is_number(schema.get(name)) else default  # a length must fit an index
 
     match dig(schema, "type", 0) or schema.get("type"):
         case "object":
