@@ -93,6 +93,7 @@ ALIASES = "- name: a\n  params:\n    a0: &a0 [x, x]\n" + "".join(
         ("- name: a\n\tsay: x\n", "line 2: found a tab character"),
         ("- name: a\n  messages: [assistant: {use: a}]\n", "write `breaks: [flow.result-follows-use]`"),
         ("- name: a\n  breaks: req.shape\n", "line 2: mine/a does not break what it says"),
+        ("- name: a\n  params: {temperature: 1\uff15}\n", "(temperature: must be a number"),
         ("- name: a\n  breaks: req.shap\n", "line 2: req.shap is no requirement"),
         ("- name: a\n  say: {sample: video}\n", "line 1: sample: must be one of"),
         ("- name: a\n  say: {$repeat: 999999999999, of: x}\n", "line 1: the case grows past the limit"),

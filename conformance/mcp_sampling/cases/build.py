@@ -3,7 +3,7 @@
 from typing import Any
 
 from ..spec.case import Ask, Case, Round
-from ..spec.content import blocks, offers_tools, request_blocks
+from ..spec.content import Fault, blocks, offers_tools, request_blocks
 from ..spec.protocol import CAPABILITY_SETS, REVISIONS, ROLES, TRANSPORTS, V25, V26, Obj, Role
 from ..spec.rules import request_faults, result_faults
 from ..spec.values import as_object, dig
@@ -58,13 +58,17 @@ def build(case_id: str, source: Obj, role: Role | None = None) -> Case:
 
 
 def broken_by(case: Case, revision: str) -> set[str]:
-    """The requirements that the case's own requests and results break, by the shared rules."""
+    return {fault.requirement for fault in faults_of(case, revision)}
+
+
+def faults_of(case: Case, revision: str) -> list[Fault]:
+    """The faults of the case's own requests and results, by the shared rules."""
     faults = []
     for ask in case.asks:
         faults += request_faults(ask.params, revision, CAPABILITY_SETS[case.capabilities])
         if ask.scripted and "result" in ask.answer and not case.needs_provider:
             faults += result_faults(ask.answer["result"], revision, ask.params)
-    return {fault.requirement for fault in faults} - {*TOLERATED}
+    return [fault for fault in faults if fault.requirement not in TOLERATED]
 
 
 def _ask(part: Obj, case_id: str, number: int, wants_tools: bool) -> Ask:

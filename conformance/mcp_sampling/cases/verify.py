@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from ..spec.case import Case
 from ..spec.protocol import V25, V26, Obj, id_key
 from ..spec.requirements import REQUIREMENTS
-from .build import broken_by
+from .build import faults_of
 
 _CLIENT_PLAYS = {"untyped-result": V26, "unknown-type": V26, "cached": V26, "unknown-task": V25}
 _SERVER_PLAYS = {"loop": None, "endless-loop": None, "cancel-finished": None, "cancel-call": V25}  # the rest: V26
@@ -31,9 +31,11 @@ def slips(case: Case, source: Obj) -> Iterator[tuple[str, str]]:
     for revision in case.revisions:
         if case.tests and revision not in REQUIREMENTS[case.tests].levels:
             yield "tests", f"{case.tests} does not exist in {revision}; set `revision`"
-        if (broken := broken_by(case, revision)) != {*case.breaks}:
-            actual = f"write `breaks: [{', '.join(sorted(broken))}]`" if broken else "it is legal: remove `breaks`"
-            yield "breaks", f"{case.id} does not break what it says in {revision}; mend the case, or {actual}"
+        faults = faults_of(case, revision)
+        if (broken := {fault.requirement for fault in faults}) != {*case.breaks}:
+            found = next((str(fault) for fault in faults if fault.requirement not in case.breaks), "it breaks less")
+            mend = f"write `breaks: [{', '.join(sorted(broken))}]`" if broken else "remove `breaks`"
+            yield "breaks", f"{case.id} does not break what it says in {revision} ({found}); mend it, or {mend}"
 
 
 def _misplaced(case: Case, source: Obj) -> Iterator[tuple[str, str]]:

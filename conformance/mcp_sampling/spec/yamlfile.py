@@ -19,7 +19,7 @@ MAX_FILE = 32 * 2**20
 MAX_VALUES = 1_000_000
 MAX_DEPTH = 100
 # YAML 1.1 would read `no`, `1:30` and `2025-11-25` as a boolean, a number and a date. JSON's own forms are enough.
-_JSON_SCALAR = re.compile(r"true|false|null|-?(0|[1-9]\d{0,300})(\.\d+)?([eE][-+]?\d{1,2})?")
+_JSON_SCALAR = re.compile(r"true|false|null|-?(0|[1-9]\d{0,300})(\.\d+)?([eE][-+]?\d{1,2})?", re.ASCII)
 
 
 class InputError(Exception):
