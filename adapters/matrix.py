@@ -13,12 +13,11 @@ import tomllib
 from collections.abc import Iterable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from tempfile import TemporaryDirectory, gettempdir
 from typing import Any
 
-from mcp_sampling.report.files import to_json
 from mcp_sampling.report.tally import FINDINGS, PASSED
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -129,10 +128,10 @@ def isolation() -> tuple[str, ...]:
     return ()
 
 
-def trim(report: Obj) -> None:
-    """Keeps the evidence of the first result that breaks each requirement, and the findings of all."""
-    shown: set[str] = set()
-    for result in report["results"]:
+def trim(report: Obj, shown: set[str]) -> None:
+    """Keeps every finding, but the evidence only of a result that breaks a requirement not yet `shown`."""
+    # Written cases come first, since their exchanges are the shortest.
+    for result in sorted(report["results"], key=lambda result: result["case"].startswith("generated/")):
         broken = {finding["requirement"] for finding in result["findings"]}
         if broken <= shown:
             for name in ("transcript", "stderr", "about", "rerun"):
@@ -141,6 +140,14 @@ def trim(report: Obj) -> None:
                 for name in ("sent", "got", "expected", "example"):
                     finding.pop(name, None)
         shown |= broken
+
+
+def to_json(report: Obj) -> str:
+    """Without spaces, and with a line for each result, which keeps diffs readable."""
+    dump = partial(json.dumps, separators=(",", ":"))
+    head = dump({name: value for name, value in report.items() if name != "results"})
+    results = ",\n".join(map(dump, report["results"]))
+    return f'{head[:-1]},"results":[\n{results}\n]}}\n'
 
 
 def scrub(text: str, adapter: Adapter) -> str:
@@ -155,6 +162,7 @@ def scrub(text: str, adapter: Adapter) -> str:
 def record(runs: list[Run]) -> bool:
     """Plays the runs of one target in turn, since they share a baseline. False if one reached no verdict."""
     sound = True
+    shown: set[str] = set()
     for run in runs:
         adapter, started = run.adapter, time.monotonic()
         status, output, report = run.play(f"--sampling-write-baseline={run.baseline}")
@@ -166,7 +174,7 @@ def record(runs: list[Run]) -> bool:
         if not adapter.is_copy:
             target["version"] = adapter.table["version"]  # a program may call itself by another
         target["label"] = " ".join(filter(None, (adapter.name, run.target.removeprefix("server-"), run.transport)))
-        trim(report)
+        trim(report, shown)
         run.stored.parent.mkdir(parents=True, exist_ok=True)
         run.stored.write_text(scrub(to_json(report), adapter), encoding="utf-8")
         print(f"{run}: {len(report['results'])} results in {time.monotonic() - started:.0f} s", flush=True)

@@ -6,6 +6,7 @@
 
 use std::{env, error::Error, sync::Arc};
 
+use axum::serve::ListenerExt;
 use rmcp::{
     ErrorData, Peer, RoleServer, ServerHandler, ServiceExt,
     model::*,
@@ -88,6 +89,8 @@ async fn main() -> Result<(), Box<dyn Error>> {
         let sessions = Arc::new(LocalSessionManager::default());
         let service = StreamableHttpService::new(move || Ok(server), sessions, Default::default());
         let listener = tokio::net::TcpListener::bind(format!("127.0.0.1:{port}")).await?;
+        // Nagle's algorithm would hold each event of a stream back for 40 ms.
+        let listener = listener.tap_io(|socket| drop(socket.set_nodelay(true)));
         axum::serve(listener, axum::Router::new().nest_service("/mcp", service)).await?;
     } else {
         server.serve(stdio()).await?.waiting().await?;
