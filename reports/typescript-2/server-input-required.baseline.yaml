@@ -1,0 +1,111 @@
+# Known findings of mcp-sampling-conformance. An entry that no longer fails makes the run fail, so remove it then.
+client: []
+server:
+  - {case: content/audio-not-base64, requirement: content.base64}
+  - {case: content/block-without-type, requirement: content.blocks}
+  - {case: content/image-as-data-url, requirement: content.base64}
+  - {case: content/image-beside-tool-result, requirement: flow.results-only, revision: 2026-07-28}
+  - {case: content/image-without-mime-type, requirement: content.blocks}
+  - {case: content/meta-key-malformed, requirement: content.meta-keys}
+  - {case: content/no-content, requirement: req.message, revision: 2026-07-28}
+  - {case: content/no-role, requirement: req.message}
+  - {case: content/null-in-array, requirement: content.blocks, revision: 2026-07-28}
+  - {case: content/number-as-text, requirement: content.blocks}
+  - {case: content/priority-above-one, requirement: content.annotations}
+  - {case: content/string-as-content, requirement: content.blocks}
+  - {case: content/structured-array-2025, requirement: content.tool-result}
+  - {case: content/system-role, requirement: req.message}
+  - {case: content/text-missing, requirement: content.blocks}
+  - {case: content/tool-input-as-string, requirement: content.blocks}
+  - {case: content/tool-input-missing, requirement: content.blocks}
+  - {case: content/tool-result-in-tool-result, requirement: content.tool-result}
+  - {case: content/tool-result-snake-case-id, requirement: content.blocks, revision: 2026-07-28}
+  - {case: content/tool-result-string-content, requirement: content.tool-result}
+  - {case: content/unknown-type, requirement: content.blocks}
+  - {case: empty/answer-to-call, requirement: flow.result-follows-use, revision: 2026-07-28}
+  - {case: empty/object-as-content, requirement: content.blocks}
+  - {case: flow/answer-to-earlier-turn, requirement: flow.result-follows-use, revision: 2026-07-28}
+  - {case: flow/assistant-result, requirement: flow.result-follows-use}
+  - {case: flow/calls-in-two-messages, requirement: flow.result-follows-use, revision: 2026-07-28}
+  - {case: flow/first-of-many-unmatched, requirement: flow.result-follows-use, revision: 2026-07-28}
+  - {case: flow/id-in-other-case, requirement: flow.no-orphan, revision: 2026-07-28}
+  - {case: flow/id-in-other-case, requirement: flow.result-follows-use, revision: 2026-07-28}
+  - {case: flow/last-of-many-unmatched, requirement: flow.result-follows-use, revision: 2026-07-28}
+  - {case: flow/mixed-mid-history, requirement: flow.results-only}
+  - {case: flow/mixed-text, requirement: flow.results-only, revision: 2026-07-28}
+  - {case: flow/mixed-text-after, requirement: flow.results-only, revision: 2026-07-28}
+  - {case: flow/one-answered-twice, requirement: flow.result-follows-use, revision: 2026-07-28}
+  - {case: flow/orphan, requirement: flow.no-orphan, revision: 2026-07-28}
+  - {case: flow/orphan-beside-answer, requirement: flow.no-orphan, revision: 2026-07-28}
+  - {case: flow/orphan-first, requirement: flow.no-orphan, revision: 2026-07-28}
+  - {case: flow/orphan-mid-history, requirement: flow.no-orphan}
+  - {case: flow/orphan-named-like-a-property, requirement: flow.no-orphan, revision: 2026-07-28}
+  - {case: flow/result-one-message-late, requirement: flow.result-follows-use, revision: 2026-07-28}
+  - {case: flow/reused-id-unmatched, requirement: flow.result-follows-use, revision: 2026-07-28}
+  - {case: flow/split-answers, requirement: flow.result-follows-use, revision: 2026-07-28}
+  - {case: flow/text-instead-of-result, requirement: flow.result-follows-use, revision: 2026-07-28}
+  - {case: flow/unmatched-between-texts, requirement: flow.result-follows-use, revision: 2026-07-28}
+  - {case: flow/unmatched-deep, requirement: flow.result-follows-use}
+  - {case: flow/unmatched-last, requirement: flow.result-follows-use}
+  - {case: flow/unmatched-mid-history, requirement: flow.result-follows-use}
+  - {case: flow/wrong-id, requirement: flow.no-orphan, revision: 2026-07-28}
+  - {case: flow/wrong-id, requirement: flow.result-follows-use, revision: 2026-07-28}
+  - {case: gates/all-servers-undeclared, requirement: cap.context-gate}
+  - {case: gates/this-server-undeclared, requirement: cap.context-gate}
+  - {case: generated/one-fault, requirement: content.annotations}
+  - {case: generated/one-fault, requirement: content.base64}
+  - {case: generated/one-fault, requirement: content.blocks}
+  - {case: generated/one-fault, requirement: content.meta-keys}
+  - {case: generated/one-fault, requirement: content.tool-result}
+  - {case: generated/one-fault, requirement: content.uri}
+  - {case: generated/one-fault, requirement: flow.no-orphan}
+  - {case: generated/one-fault, requirement: flow.result-follows-use}
+  - {case: generated/one-fault, requirement: flow.results-only}
+  - {case: generated/one-fault, requirement: req.message}
+  - {case: generated/one-fault, requirement: req.priorities}
+  - {case: generated/one-fault, requirement: req.shape}
+  - {case: generated/one-fault, requirement: req.tool-choice}
+  - {case: generated/one-fault, requirement: req.tool-schema}
+  - {case: generated/one-fault, requirement: req.tool-shape}
+  - {case: links/embedded-blob-not-base64, requirement: content.base64}
+  - {case: links/embedded-top-level, requirement: content.blocks}
+  - {case: links/embedded-without-text-or-blob, requirement: content.tool-result}
+  - {case: links/no-name, requirement: content.tool-result}
+  - {case: links/no-uri, requirement: content.tool-result}
+  - {case: links/not-a-uri, requirement: content.uri}
+  - {case: links/top-level, requirement: content.blocks}
+  - {case: links/top-level-in-array, requirement: content.blocks}
+  - {case: params/hints-as-strings, requirement: req.shape}
+  - {case: params/include-context-unknown, requirement: req.shape}
+  - {case: params/messages-not-an-array, requirement: req.shape}
+  - {case: params/metadata-as-string, requirement: req.shape}
+  - {case: params/no-max-tokens, requirement: req.shape}
+  - {case: params/no-messages, requirement: req.shape, revision: 2026-07-28}
+  - {case: params/null-max-tokens, requirement: req.shape}
+  - {case: params/null-preferences, requirement: req.shape}
+  - {case: params/null-system-prompt, requirement: req.shape}
+  - {case: params/null-temperature, requirement: req.shape}
+  - {case: params/priority-above-one, requirement: req.priorities}
+  - {case: params/priority-below-zero, requirement: req.priorities}
+  - {case: params/stop-sequences-as-string, requirement: req.shape}
+  - {case: params/string-max-tokens, requirement: req.shape}
+  - {case: params/string-temperature, requirement: req.shape}
+  - {case: params/system-prompt-as-blocks, requirement: req.shape}
+  - {case: results/call-input-as-string, requirement: mrtr.validate}
+  - {case: results/call-without-id, requirement: mrtr.validate}
+  - {case: results/image-not-base64, requirement: err.validate, revision: 2026-07-28}
+  - {case: results/link, requirement: mrtr.validate}
+  - {case: results/no-model, requirement: mrtr.validate}
+  - {case: results/number-as-stop-reason, requirement: mrtr.validate}
+  - {case: results/string-as-content, requirement: mrtr.validate}
+  - {case: results/text-missing, requirement: mrtr.validate}
+  - {case: results/unknown-role, requirement: mrtr.validate}
+  - {case: rounds/unknown-version, requirement: rpc.version, transport: stdio}
+  - {case: tools/choice-any, requirement: req.tool-choice}
+  - {case: tools/choice-as-string, requirement: req.shape}
+  - {case: tools/invalid-nested-schema, requirement: req.tool-schema}
+  - {case: tools/no-input-schema, requirement: req.tool-shape}
+  - {case: tools/no-name, requirement: req.tool-shape}
+  - {case: tools/not-an-array, requirement: req.shape}
+  - {case: tools/schema-not-of-an-object, requirement: req.tool-shape}
+  - {case: tools/schema-without-type, requirement: req.tool-shape}
