@@ -1,6 +1,7 @@
 """The JSON schemas that tools bring with them. They come from targets, so no `$ref` is ever fetched."""
 
 import json
+import re
 from functools import lru_cache
 from typing import Any, NoReturn
 
@@ -9,17 +10,20 @@ import jsonschema_rs
 from .schemas import Violation, explain, without_surrogates
 from .values import as_object
 
-_DEFAULT_DIALECT = "json-schema.org/draft/2020-12/schema"
+_DEFAULT_DIALECT = "https://json-schema.org/draft/2020-12/schema"
+# The validator has these built in. It would fetch any other, even one that differs only in its scheme.
 _DIALECTS = {
-    _DEFAULT_DIALECT,
-    "json-schema.org/draft/2019-09/schema",
-    *(f"json-schema.org/draft-0{number}/schema" for number in (4, 6, 7)),
+    uri.partition("://")[2]: uri
+    for uri in (
+        _DEFAULT_DIALECT,
+        "https://json-schema.org/draft/2019-09/schema",
+        *(f"http://json-schema.org/draft-0{number}/schema" for number in (4, 6, 7)),
+    )
 }
 
 
 def knows_dialect(schema: Any) -> bool:
-    dialect = as_object(schema).get("$schema", _DEFAULT_DIALECT)
-    return isinstance(dialect, str) and dialect.split("://")[-1].removesuffix("#") in _DIALECTS
+    return _dialect(schema) is not None
 
 
 def invalidity(schema: Any) -> Violation | None:
@@ -35,7 +39,7 @@ def misfit(value: Any, schema: Any) -> Violation | None:
 
 @lru_cache(maxsize=256)
 def _invalidity(text: str) -> Violation | None:
-    schema = without_surrogates(json.loads(text))
+    schema = _loaded(text)
     try:
         jsonschema_rs.meta.validate(schema)
     except jsonschema_rs.ValidationError as error:
@@ -48,11 +52,19 @@ def _invalidity(text: str) -> Violation | None:
 @lru_cache(maxsize=256)
 def _compiled(text: str) -> Any:
     try:
-        return jsonschema_rs.validator_for(
-            without_surrogates(json.loads(text)), retriever=_refuse, validate_formats=False
-        )
+        return jsonschema_rs.validator_for(_loaded(text), retriever=_refuse, validate_formats=False)
     except (jsonschema_rs.ReferencingError, ValueError):
         return None
+
+
+def _dialect(schema: Any) -> str | None:
+    named = as_object(schema).get("$schema", _DEFAULT_DIALECT)
+    return _DIALECTS.get(re.sub(r"^https?://|#$", "", named)) if isinstance(named, str) else None
+
+
+def _loaded(text: str) -> Any:
+    schema = without_surrogates(json.loads(text))
+    return schema | {"$schema": _dialect(schema)} if isinstance(schema, dict) else schema
 
 
 def _refuse(uri: str) -> NoReturn:
