@@ -33,6 +33,12 @@
   transport: stdio
   tests: stdio.framing
 
+- name: stdio-long-non-ascii
+  about: The line is longer than a pipe's buffer, so some read ends inside a character, however slow the reader.
+  messages: [user: {$repeat: 24000, of: 日本語}]
+  transport: stdio
+  tests: stdio.framing
+
 - name: json-body
   framing: json
   revision: 2026-07-28

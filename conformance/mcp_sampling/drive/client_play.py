@@ -15,6 +15,7 @@ from .stage import OpenCall, Stage
 # How long a cancellation may take to show. Nothing is held against a client for being slower.
 CANCEL_SECONDS = 0.3
 _ABORT_SECONDS = 0.1
+_HOST_ABORT_SECONDS = 1.0  # longer, since a host that does not abort gets a finding
 _CACHEABLE = {"ttlMs": 3_600_000, "cacheScope": "public"}
 
 
@@ -89,6 +90,7 @@ class ClientPlay:
         call = await self._next_call()
         self._retire_turns()
         if call is None or not rounds.is_retry(call.event.data.get("params")):
+            self.stage.model.given_up.extend(turn for turn in turns if len(turns) > 1 and not turn.prompted)
             return False
         self.call = call
         return True
@@ -105,8 +107,8 @@ class ClientPlay:
 
     async def _play_requests(self) -> None:
         if self.case.play == "unknown-task":
-            for operation in ("get", "result", "cancel"):
-                await self._answered(self._send(f"tasks/{operation}", {"taskId": "no-such-task"}))
+            for operation in ("get", "result", "cancel") if self._can_cancel else ("get", "result"):
+                await self._answered(self._send(f"tasks/{operation}", {"taskId": "no-such-task"}, no_such_task=True))
         else:
             for round_ in self.case.rounds:
                 if not await self._play_round(round_):
@@ -138,7 +140,8 @@ class ClientPlay:
         if held:
             patience = self.stage.timeout if arrived and any(turn.ask.hold for turn in held) else CANCEL_SECONDS
             await watch.until(lambda: all(sent.over for sent in others.values()), patience)
-            await watch.until(stopped, _ABORT_SECONDS)
+            must_abort = self.case.tests == "cancel.stop" and any(turn.by_provider for turn in cancelled)
+            await watch.until(stopped, _HOST_ABORT_SECONDS if must_abort else _ABORT_SECONDS)
             for turn in held:
                 turn.release()
         if not await self._answered(*(sent for turn, sent in (held | others).items() if turn not in cancelled)):
@@ -151,12 +154,15 @@ class ClientPlay:
                 self._cancel(sent.id)
         return True
 
+    @property
+    def _can_cancel(self) -> bool:
+        return dig(self.stage.capabilities, "tasks", "cancel") is not None
+
     async def _follow_task(self, created: Request, turn: Turn) -> None:
         def send(operation: str) -> Request:
             return self._send(f"tasks/{operation}", {"taskId": _task_id(created)})
 
-        can_cancel = dig(self.stage.capabilities, "tasks", "cancel") is not None
-        if turn.ask.cancel == "early" and can_cancel:
+        if turn.ask.cancel == "early" and self._can_cancel:
             await self._answered(send("cancel"))
             turn.release()
         else:
@@ -167,7 +173,7 @@ class ClientPlay:
                 turn.release()
             if not await self._answered(result):
                 return
-        if await self._answered(send("get")) and can_cancel:
+        if await self._answered(send("get")) and self._can_cancel:
             await self._answered(send("cancel"))
             await self._answered(send("get"))
 

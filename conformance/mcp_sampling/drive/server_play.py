@@ -14,6 +14,7 @@ from ..spec.values import as_list, as_object, dig
 from .session import Session
 
 MAX_TURNS = 50
+_BRIEFLY = 1.0  # for what a server need not do; nothing is held against one that is slower
 LOOPS = ("loop", "endless-loop")
 _PROMPT = {"prompt": "Say something."}
 FIXTURES: dict[str, Obj] = {
@@ -98,7 +99,8 @@ class ServerPlay:
             params = rounds.retry(self._params, result, {key: each["result"] for key, each in answers.items()})
             now, defect = (defect, None) if samples else (None, defect)
             if now == "new-connection":
-                self.session = await self._reconnect()
+                used, self.session = self.session.used_ids, await self._reconnect()
+                self.session.used_ids |= used  # the retry needs a new id there too
                 self.session.begin(self.transcript)
             answer = await self._request(step, _spoiled(params, now) if now else params, unjudged=bool(now))
         return answer is not None
@@ -107,11 +109,22 @@ class ServerPlay:
         self._holding = True
         sent = self.session.send("tools/call", self._params, step="call", cancelled=True)
         await self.session.awaited(lambda: self._turns or sent.over, self.transcript)
+        if self._saw(lambda message: dig(message, "result", "task") is not None, "client"):
+            # A server cannot cancel a task before it has read the task's id, which asking about the task shows.
+            await self.session.watch.until(
+                lambda: sent.over or self._saw(lambda message: dig(message, "params", "taskId"), "server"), _BRIEFLY
+            )
         await self.session.cancel(sent)
-        await self.session.ask("tools/list", {}, step="barrier")
+        # An answer shows that the cancellation was read. A server that takes one call at a time gives it later.
+        barrier = self.session.send("tools/list", {}, step="barrier")
+        await self.session.watch.until(lambda: barrier.over, _BRIEFLY)
         self._holding = False
         self.session.deny_held()
-        await self._call("after")
+        if await self.session.awaited(lambda: barrier.over, self.transcript):
+            await self._call("after")
+
+    def _saw(self, test: Callable[[Any], object], source: str) -> bool:
+        return any(event.source == source and test(event.data) for event in self.transcript.events[-10:])
 
     async def _cancel_finished(self) -> None:
         if await self._call("call"):

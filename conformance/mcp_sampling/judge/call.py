@@ -3,13 +3,14 @@
 from dataclasses import dataclass
 from typing import Any
 
-from ..spec.protocol import Obj
+from ..spec.protocol import Obj, Role
 from ..spec.values import dig
 from .sampling import Exchange
 
 
 @dataclass(slots=True)
 class Call:
+    sender: Role
     message: Obj
     index: int
     facts: Obj

@@ -1,16 +1,13 @@
 """Reads the events of one connection in order, and applies every rule that the wire alone can show, to both sides."""
 
 from collections import deque
-from collections.abc import Callable
 from typing import Any
 
-from ..spec import protocol, schemas
-from ..spec.content import Fault
+from ..spec import protocol
 from ..spec.protocol import META_CAPABILITIES, META_TASK, SAMPLE, V25, V26, Obj, Role, answered_key, id_key, other
-from ..spec.rules import result_faults
 from ..spec.transcript import Event
-from ..spec.values import Path, as_object, dig, is_number, show
-from . import http
+from ..spec.values import Path, as_object, dig, show
+from . import errors, http, notifications
 from .call import Call
 from .rounds import RoundRules
 from .sampling import SamplingRules
@@ -18,8 +15,6 @@ from .sheet import Sheet
 from .tasks import TaskRules
 
 _MAX_PENDING = 10_000
-_RETIRED_CODES = (-32002, -32042)
-_DEFINED_CODES = (protocol.HEADER_MISMATCH, protocol.MISSING_CAPABILITY, protocol.UNSUPPORTED_VERSION)
 
 
 class Conversation:
@@ -30,9 +25,11 @@ class Conversation:
         self.transport, self.capabilities, self.live = transport, capabilities, live
         self.sampling = SamplingRules(self.sheet, keep=live)
         self.rounds = RoundRules(self.sheet, self.sampling, live=live)
-        self.tasks = TaskRules(self.sheet, self.sampling, live=live)
+        self.tasks = TaskRules(self.sheet, self.sampling)
+        self.progress = notifications.ProgressRules(self.sheet, keep=live)
         self.calls: deque[Call] = deque(maxlen=None if live else 0)
         self.pending: dict[Role, dict[str, Call]] = {"client": {}, "server": {}}
+        self._latest: dict[tuple[Role, str], Call] = {}  # by sender and id, answered or not; a log keeps none
         self._from_start = live
         self._initializing = False
         self._call_task: Any = None  # the task in which the server runs the client's call
@@ -45,18 +42,13 @@ class Conversation:
             return
         if event.kind == "junk":
             self.sheet.check(side, self._framing(side), event.data)
-        elif event.kind == "status" and (answer := event.facts.get("acknowledges")):
-            if (
-                "error" in answer
-                or dig(answer, "result", "task")
-                or not result_faults(answer["result"], self.sheet.revision)
-            ):
-                http.check_acknowledgement(self.sheet, event)
+        elif event.kind == "status" and "acknowledges" in event.facts:
+            http.check_acknowledgement(self.sheet, event)
         elif event.kind == "message":
             before = len(self.sheet.findings)
             self._message(side, event)
             if event.facts.get("unjudged"):  # broken on purpose by the kit, or judged with the case before
-                self.sheet.withdraw([finding for finding in self.sheet.findings[before:] if finding.side == side])
+                self.sheet.findings[before:] = [each for each in self.sheet.findings[before:] if each.side != side]
 
     def _framing(self, side: Role) -> str:
         return "stdio.framing" if self.transport == "stdio" else "http.post" if side == "client" else "rpc.response"
@@ -77,32 +69,28 @@ class Conversation:
         else:
             self._notification(side, event)
 
-    def _validate(
-        self, side: Role, requirement: str | Callable[[Path], str], message: Obj, name: str, *within: str
-    ) -> None:
-        if isinstance(requirement, str):
-            self.sheet.exercise(side, requirement)
-        for found in schemas.violations(dig(message, *within), self.sheet.revision, name):
-            broken = requirement if isinstance(requirement, str) else requirement(found.path)
-            self.sheet.note(side, [Fault(broken, (*within, *found.path), found.problem)], ())
-
     def _request(self, side: Role, event: Event) -> None:
         sheet, message = self.sheet, event.data
         key, pending = id_key(message["id"]), self.pending[side]
-        twin = pending.get(key)
         if "stream" in event.facts and sheet.revision == V25:
+            twin = self._latest.get((side, key))
             twice = twin is not None and twin.message == message and twin.facts.get("stream") != event.facts["stream"]
             sheet.check(side, "http.one-stream", twice and "the same request came on two streams")
             if twice:
                 return
-            http.check_stream(sheet, event, for_task=self._call_task is not None)
+            # A task may begin to sample before the answer that announces it has arrived.
+            starting = any(dig(call.params, "task") is not None for call in self.pending["client"].values())
+            http.check_stream(sheet, event, for_task=starting or self._call_task is not None)
         if side == "client":
             self._declaration(message)
-        self._validate(side, "rpc.id", message, "jsonrpc.Request")
-        reused = (twin is not None and self._from_start) or (sheet.revision == V25 and event.facts.get("reused"))
+        self.sheet.validate(side, "rpc.id", message, "jsonrpc.Request")
+        reused = (key in pending and self._from_start) or (sheet.revision == V25 and event.facts.get("reused"))
         sheet.check(side, "rpc.id", reused and f"id: {show(message['id'])} was used before", path=("id",))
-        call = pending[key] = Call(message, sheet.at, event.facts, self.capabilities)
+        call = pending[key] = Call(side, message, sheet.at, event.facts, self.capabilities)
         self.calls.append(call)
+        self.progress.requested(call)
+        if self.live:
+            self._latest[side, key] = call
         if len(pending) > _MAX_PENDING:
             del pending[next(iter(pending))]
         if side == "client" and sheet.revision == V26:
@@ -123,16 +111,17 @@ class Conversation:
         if self.sheet.revision == V26:
             declared = dig(message, "params", "_meta", META_CAPABILITIES)
             self.sheet.exercise("client", "cap.request-meta")
-            self._validate("client", broken, message, "session.RequestParams", "params")
+            self.sheet.validate("client", broken, message, "session.RequestParams", "params")
         elif message["method"] == "initialize":
             declared = dig(message, "params", "capabilities")
-            self._validate("client", broken, message, "session.InitializeParams", "params")
+            self.sheet.validate("client", broken, message, "session.InitializeParams", "params")
             self._initializing = self._from_start = True
             self.pending["client"].clear()
             self.pending["server"].clear()
         else:
             return
-        self.capabilities = as_object(declared)
+        if declared is not None or not self.live:  # the driver goes by the last declaration, so its lack is one fault
+            self.capabilities = as_object(declared)
         if dig(declared, "sampling", "tools") is not None:
             self.sheet.exercise("client", "cap.declare-tools")
 
@@ -157,18 +146,21 @@ class Conversation:
             sheet.check(side, "mrtr.no-responses", "sent a JSON-RPC response")
         both = "result" in message and "error" in message
         sheet.check(side, "rpc.response", both and "has both a result and an error")
-        self._validate(
+        self.sheet.validate(
             side, "rpc.response", message, "jsonrpc.ErrorResponse" if "error" in message else "jsonrpc.ResultResponse"
         )
+        if "error" in message:
+            errors.check_code(sheet, side, message)
         if (call := self._pair(side, message)) is None:
             return
         call.response, call.responded = message, sheet.at
+        self.progress.responded(call)
         if side == "client":
             self._client_answer(call, message)
-        elif "error" in message:
-            self._server_error(call, event)
-        else:
+        elif "error" not in message:
             self._server_result(call, event)
+        elif sheet.revision == V26:
+            errors.check_defined(sheet, call, event)
 
     def _pair(self, side: Role, message: Obj) -> Call | None:
         pending, got = self.pending[other(side)], message.get("id")
@@ -186,7 +178,7 @@ class Conversation:
         elif side == "client" and "result" in message:  # a log that starts with a sampling result
             self.sampling.result(message["result"], ("result",))
         elif not self._from_start:
-            return Call({"method": None}, self.sheet.at, {}, self.capabilities)
+            return Call(other(side), {"method": None}, self.sheet.at, {}, self.capabilities)
         return None
 
     def _client_answer(self, call: Call, message: Obj) -> None:
@@ -213,61 +205,22 @@ class Conversation:
             and result.get("resultType") in (None, "complete")
             and "inputRequests" not in result
         ):
-            self._validate("server", "rpc.response", event.data, "session.CallResult", "result")
-
-    def _server_error(self, call: Call, event: Event) -> None:
-        if self.sheet.revision != V26:
-            return
-        code, status = dig(call.error, "code"), event.facts.get("status")
-        reserved = is_number(code) and -32099 <= code <= -32020 and code not in _DEFINED_CODES
-        problem = (reserved or code in _RETIRED_CODES) and f"error.code: {code} is retired or reserved"
-        self.sheet.check("server", "rpc.codes", problem, path=("error", "code"))
-        if code == protocol.MISSING_CAPABILITY:
-            self._validate("server", "cap.missing-error", event.data, "session.MissingCapabilityError", "error")
-            problem = status not in (None, 400) and f"{code} came with HTTP {status}, not 400"
-            self.sheet.check("server", "cap.missing-error", problem, cause=call.index)
-        elif code == protocol.UNSUPPORTED_VERSION:
-            self._validate("server", "rpc.version", event.data, "session.UnsupportedVersionError", "error")
+            self.sheet.validate("server", "rpc.response", event.data, "session.CallResult", "result")
 
     def _notification(self, side: Role, event: Event) -> None:
-        message, params = event.data, event.data.get("params")
-        self._validate(side, self._framing(side), message, "jsonrpc.Notification")
+        sheet, message, params = self.sheet, event.data, as_object(event.data.get("params"))
+        sheet.validate(side, self._framing(side), message, "jsonrpc.Notification")
         if message["method"] == protocol.INITIALIZED:
             self._initializing = False
         elif message["method"] == protocol.CANCELLED:
-            self._validate(side, "cancel.valid", message, "jsonrpc.CancelledParams", "params")
-            self._cancellation(side, dig(params, "requestId"), event.facts)
-        elif message["method"] == "notifications/progress":
-            self._validate(side, "progress.valid", message, "jsonrpc.ProgressParams", "params")
-            self._progress(side, as_object(params))
-
-    def _cancellation(self, side: Role, request_id: Any, facts: Obj) -> None:
-        key = id_key(request_id)
-        calls = [self.pending[side].get(key), *(call for call in self.calls if call.exchange and side == "server")]
-        call = next((each for each in calls if each and id_key(each.message["id"]) == key), None)
-        # One that was answered may have crossed its response. Only the driver knows the ids of earlier cases.
-        never_made = call is None and facts.get("issued") is False
-        self.sheet.check(
-            side, "cancel.valid", never_made and f"requestId: {show(request_id)} names no request of the {side}"
-        )
-        if call and call.exchange:
-            call.exchange.cancelled = call.exchange.answer is None
-            if dig(call.params, "task") is not None and dig(call.capabilities, *protocol.TASK_SAMPLING) is not None:
-                self.sheet.check(
-                    side, "task.cancel", "cancelled a task-augmented request by notification", cause=call.index
-                )
-
-    def _progress(self, side: Role, params: Obj) -> None:
-        token, value = id_key(params.get("progressToken")), params.get("progress")
-        calls = reversed(self.pending[other(side)].values())
-        call = next((each for each in calls if id_key(dig(each.params, "_meta", "progressToken")) == token), None)
-        if call is None:
-            outlives = self._made_task or self._call_task is not None  # a task keeps its request's token
-            problem = self._from_start and not outlives and f"progressToken: {token} belongs to no pending request"
-            self.sheet.check(side, "progress.valid", problem, path=("params", "progressToken"))
-        elif isinstance(value, int | float):
-            problem = (
-                call.progress is not None and value <= call.progress and f"progress: {value} after {call.progress}"
+            sheet.validate(side, "cancel.valid", message, "jsonrpc.CancelledParams", "params")
+            key = id_key(params.get("requestId"))
+            notifications.check_cancellation(
+                sheet, side, self.pending[side].get(key, self._latest.get((side, key))), event
             )
-            self.sheet.check(side, "progress.valid", problem, path=("params", "progress"))
-            call.progress = value
+        elif message["method"] == "notifications/progress":
+            sheet.validate(side, "progress.valid", message, "jsonrpc.ProgressParams", "params")
+            # On an HTTP connection of its own, progress that was sent in time may arrive after the response.
+            apart = self.transport == "http" and event.facts.get("stream") != "post"
+            outlives = self._made_task or self._call_task is not None  # a task keeps its request's token
+            self.progress.reported(side, params, may_be_late=apart, may_be_unknown=outlives or not self._from_start)

@@ -1,9 +1,13 @@
 """The rules of Streamable HTTP, from the facts that a driver recorded beside each message."""
 
 from ..spec.protocol import META_VERSION, SAMPLE, V25, Obj
+from ..spec.rules import result_faults
 from ..spec.transcript import Event
 from ..spec.values import dig, show
 from .sheet import Sheet
+
+# Statuses that say "not now" or "not so much", which any server may.
+EXCUSED_STATUSES = (401, 403, 413, 429)
 
 
 def check_post(sheet: Sheet, event: Event) -> None:
@@ -40,7 +44,10 @@ def check_stream(sheet: Sheet, event: Event, *, for_task: bool) -> None:
 
 
 def check_acknowledgement(sheet: Sheet, event: Event) -> None:
-    """The server's HTTP answer to a legal sampling response."""
-    status, body = event.data["status"], event.data["body"]
+    """The server's HTTP answer to a sampling response. It need not accept an illegal one."""
+    status, body, answer = event.data["status"], event.data["body"], event.facts["acknowledges"]
+    illegal = "result" in answer and not dig(answer, "result", "task") and result_faults(answer["result"], V25)
+    if illegal or status in EXCUSED_STATUSES:
+        return
     problem = (status != 202 or body) and f"the response was answered with HTTP {status}{' and a body' if body else ''}"
     sheet.check("server", "http.accepted", problem, expected="HTTP 202 with no body")

@@ -57,7 +57,7 @@ def losses_out(reply: Obj, result: Obj, dialect: str) -> Iterator[Fault]:
     right = ("endTurn", "stopSequence") if finish == "stopSequence" and dialect != "anthropic" else (finish,)
     if finish in ("endTurn", "maxTokens", "toolUse", "stopSequence") and stop is not None and stop not in right:
         yield Fault(
-            "result.stop-spelling",
+            "result.tool-use-blocks" if finish == "toolUse" else "result.stop-spelling",
             ("stopReason",),
             f"the provider's finish reason means {show(finish)}, not {show(stop)}",
         )

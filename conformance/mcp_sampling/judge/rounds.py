@@ -60,19 +60,25 @@ class RoundRules:
     def request(self, call: Call) -> None:
         if call.method not in rounds.METHODS:
             self._check_isolated(call, rounds.is_retry(call.params))
-        elif not rounds.is_retry(call.params):
-            self._check_isolated(call, False)
+        elif not rounds.is_retry(call.params) or self._is_fresh(call):
+            self._check_isolated(call, rounds.is_retry(call.params))
             while self.live and self._open:
                 for exchange in self._open.pop().exchanges.values():
                     exchange.declined, exchange.answered = True, self.sheet.at
         elif round_ := self._round_of(call):
             self._check_retry(call, round_)
-        elif self.live or self._seen_any:
+        elif self.live:
             self._check_isolated(call, True)
-        else:  # a log that starts with a retry
+        else:  # its round may have come before the log began
             for key, result in as_object(dig(call.params, "inputResponses")).items():
                 if isinstance(result, dict) and not result.keys() & {"action", "roots"}:
                     self.sampling.result(result, ("params", "inputResponses", key))
+
+    def _is_fresh(self, call: Call) -> bool:
+        """A call with other arguments and no responses is a new one, whatever state it carries."""
+        arguments = dig(call.params, "arguments")
+        repeats = any(dig(each.call.params, "arguments") == arguments for each in self._open)
+        return self.live and not repeats and dig(call.params, "inputResponses") is None
 
     def _check_isolated(self, call: Call, leaks: bool) -> None:
         if leaks or self._seen_any:

@@ -80,9 +80,9 @@ class SamplingRules:
 
     def _check_refusal(self, exchange: Exchange, refusal: Refusal, answer: Obj) -> None:
         code = dig(answer, "error", "code")
-        if "result" in answer:
+        if dig(answer, "result", "content") is not None:
             requirement, problem = refusal.requirement, f"returned a completion for an illegal request: {refusal.fault}"
-        elif refusal.code_requirement and code != DENIED:
+        elif "error" in answer and refusal.code_requirement and code != DENIED:
             right = code == INVALID_PARAMS or (code == INVALID_REQUEST and not isinstance(exchange.params, dict))
             requirement = refusal.code_requirement
             problem = "" if right else f"refused with {show(code)}, not {INVALID_PARAMS}: {refusal.fault}"
@@ -100,12 +100,12 @@ class SamplingRules:
     def _check_calls_answered(self, params: Any, within: Path) -> None:
         """A request that adds tool blocks to an earlier history goes on with that loop. Any other starts afresh."""
         messages = as_list(dig(params, "messages"))
-        answered = [block.get("toolUseId") for block in request_blocks(params, "tool_result")]
         missing: list[list[Any]] = []
         for history, calls in self._loops:
             added = {"messages": messages[len(history) :]}
             extends = any(block.get("type") in ("tool_use", "tool_result") for block in request_blocks(added))
             if extends and messages[: len(history)] == history:
+                answered = [block.get("toolUseId") for block in request_blocks(added, "tool_result")]
                 missing.append([len(history), *(call for call in calls if call not in answered)])
         if missing:
             # The longest history is the turn just played; of equals, the one that fits best is this conversation's.

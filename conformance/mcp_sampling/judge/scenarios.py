@@ -1,17 +1,13 @@
 """Checks on a client that span several exchanges of one case."""
 
-from typing import TYPE_CHECKING
-
 from ..spec.protocol import V25
-from ..spec.rounds import is_retry
+from ..spec.rounds import is_interim, is_retry
 from ..spec.values import dig, show
+from .exchanges import ExchangeHearing
 from .provider import hints_of
 
-if TYPE_CHECKING:
-    from .client import ClientHearing
 
-
-def weigh_client_scenario(hearing: "ClientHearing") -> None:
+def weigh_client_scenario(hearing: ExchangeHearing) -> None:
     case = hearing.case
     if case.play in ("untyped-result", "unknown-type"):
         _result_type(hearing)
@@ -26,14 +22,24 @@ def weigh_client_scenario(hearing: "ClientHearing") -> None:
                 hearing.sheet.check(
                     "client", "rpc.reply", f"no response: {hearing.ending()}", event=hearing.end, cause=call.index
                 )
-    elif any(not round_.asks for round_ in case.rounds) and not hearing.exchanges:
-        problem = "a round with only requestState was not retried"
-        hearing.sheet.check("client", "sdk.lossless", problem, event=hearing.end, expected="a retry with that state")
+    else:
+        _state_only(hearing)
 
 
-def _holding(hearing: "ClientHearing") -> None:
-    asks = list(hearing.case.asks)
-    for held in (each for each in hearing.exchanges if asks[each.ask or 0].hold):
+def _state_only(hearing: ExchangeHearing) -> None:
+    calls = [call for call in hearing.conversation.calls if call.method == "tools/call"]
+    for place, (round_, call) in enumerate(zip(hearing.case.rounds, calls, strict=False)):
+        if not is_interim(call.result):
+            return
+        if not round_.asks and not any(is_retry(each.params) for each in calls[place + 1 : place + 2]):
+            problem, expected = "a round with only requestState was not retried", "a retry with that state"
+            hearing.sheet.check(
+                "client", "sdk.lossless", problem, event=hearing.end, cause=call.responded, expected=expected
+            )
+
+
+def _holding(hearing: ExchangeHearing) -> None:
+    for held in (each for each in hearing.exchanges if hearing.ask_of(each).hold):
         released = next(iter(hearing.model_events(held, "reply")), None)
         if released is None:
             continue
@@ -44,12 +50,12 @@ def _holding(hearing: "ClientHearing") -> None:
             )
             continue
         for other in hearing.exchanges:
-            if held.asked < other.asked < released and not asks[other.ask or 0].held and other.answered is not None:
+            if held.asked < other.asked < released and not hearing.ask_of(other).held and other.answered is not None:
                 problem = other.answered > released and "not answered until the model let go of an earlier request"
                 hearing.check("rpc.concurrent", problem, other)
 
 
-def _result_type(hearing: "ClientHearing") -> None:
+def _result_type(hearing: ExchangeHearing) -> None:
     """The first call is failed, to see that the client passes errors on. The second gets the result under test."""
     calls = [call for call in hearing.conversation.calls if call.method == "tools/call"]
     errors = [dig(call.params, "arguments", "error") for call in calls]
@@ -65,19 +71,21 @@ def _result_type(hearing: "ClientHearing") -> None:
         hearing.sheet.check("client", "mrtr.read-type", problem, event=calls[2].index, cause=calls[1].responded)
 
 
-def _cache(hearing: "ClientHearing") -> None:
+def _cache(hearing: ExchangeHearing) -> None:
     if len(hearing.exchanges) < 2 or not hearing.exchanges[0].completed:
         hearing.doubt("the round could not be played twice")
         return
     second = hearing.exchanges[1]
     gave_up = second.answered and dig(hearing.event(second.answered).data, "params", "arguments", "error")
     cached = second.declined and not gave_up
+    if cached:
+        hearing.excuse(second, "content.accept-valid", "sdk.lossless", "model.faithful")
     hearing.check(
         "mrtr.no-cache", cached and "the second call ended without an error, though no retry was sent", second
     )
 
 
-def _hint_order(hearing: "ClientHearing") -> None:
+def _hint_order(hearing: ExchangeHearing) -> None:
     chosen = {}
     for exchange in hearing.exchanges:
         prompts = hearing.model_events(exchange, "prompt")

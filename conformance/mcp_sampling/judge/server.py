@@ -10,11 +10,9 @@ from ..spec.rules import is_unsettled, request_faults, result_faults
 from ..spec.values import dig, show, show_error
 from . import crossing
 from .call import Call
+from .http import EXCUSED_STATUSES
 from .sampling import Exchange
 from .verdict import Hearing
-
-# Statuses that say "not now" or "not so much", which any server may.
-_EXCUSED_STATUSES = (401, 403, 413, 429)
 
 
 class ServerHearing(Hearing):
@@ -34,7 +32,9 @@ class ServerHearing(Hearing):
         if not self._all_ended():
             return
         last, ask = self.step("call")[-1], next(self.case.asks)
-        self.verdict.accepted = bool(self.exchanges)
+        # What the server asked before the call is none of the tool's doing.
+        self.exchanges = [each for each in self.exchanges if each.asked > self.step("call")[0].index]
+        self.verdict.accepted, self.verdict.samples = bool(self.exchanges), len(self.exchanges)
         self.verdict.succeeded = last.succeeded and not rounds.is_interim(last.result)
         if self.case.own_request and not self._weigh_request(ask, last):
             return
@@ -42,6 +42,12 @@ class ServerHearing(Hearing):
             self._weigh_control(last)
         elif not self.exchanges and self.case.play != "unknown-version":
             self.doubt(f"the tool did not sample this time: {_outcome(last)}")
+        elif (
+            self.case.play
+            and self.transcript.revision == V26
+            and any(call.exchange for call in self.conversation.calls)
+        ):
+            self.doubt("the tool sampled by a JSON-RPC request, so there was no round to play")
         elif self.case.play:
             self._weigh_scenario(self.case.play, last)
         elif self.exchanges[0].completed:
@@ -52,18 +58,15 @@ class ServerHearing(Hearing):
             step = call.facts.get("step")
             if step is None or call.facts.get("cancelled"):
                 continue
-            requirement = (
-                self.case.tests
-                if step == "after" and self.case.tests in ("cancel.race", "mrtr.no-assume")
-                else "rpc.finish"
-            )
+            aim = self.case.tests
+            requirement = aim if step != "call" and aim in ("cancel.race", "mrtr.no-assume") else "rpc.finish"
             problem = ""
             if call.response is None:
-                statuses = (self.event(index) for index in self.indices("status") if index > call.index)
-                status = next((event.data for event in statuses if event.facts.get("ends_call")), None)
-                if status and status["status"] in _EXCUSED_STATUSES:
-                    self.doubt(f"the server answered HTTP {status['status']}")
+                statuses = [self.event(index) for index in self.indices("status") if index > call.index]
+                if excuse := next((each for each in statuses if each.data["status"] in EXCUSED_STATUSES), None):
+                    self.doubt(f"the server answered HTTP {excuse.data['status']}")
                     return False
+                status = next((event.data for event in statuses if event.facts.get("ends_call")), None)
                 how = f"HTTP {status['status']} {show(status['body'], 200)}" if status else self.ending()
                 problem = f"no response{'' if step == 'call' else ' to the request that followed'}: {how}"
             self.check(requirement, problem, call, "a result or an error")
@@ -85,8 +88,10 @@ class ServerHearing(Hearing):
             return False
         sent = self.exchanges[0]
         self.sheet.exercise("server", *broken, *["schema.dialect"] * (self.case.tests == "schema.dialect"))
+        # A decoder may turn the case's fault into another, such as a missing name into an empty one.
+        illegal = any(not name.startswith("cap.") for name in broken)
         for finding in sent.request_findings:
-            finding.relayed = finding.requirement in broken and not finding.requirement.startswith("cap.")
+            finding.relayed = illegal and not finding.requirement.startswith("cap.")
             finding.cause, finding.expected = self.step("call")[0].index, "nothing is sent"
         if not broken:
             lost = crossing.loss(dig(self.step("call")[0].params, "arguments", "params"), sent.params)
@@ -141,7 +146,7 @@ class ServerHearing(Hearing):
             self.check("sdk.lossless", lost and f"on the way to the application, {lost}", last)
 
     def _weigh_illegal_result(self, faults: list[Fault], last: Call) -> None:
-        asked_again = len(self.exchanges) > 1
+        asked_again = self._asked_again()
         malformed = next((fault for fault in faults if fault.requirement in ("result.shape", "content.blocks")), None)
         if self.transcript.revision == V26 and malformed:
             problem = (
@@ -158,6 +163,10 @@ class ServerHearing(Hearing):
                 )
             else:
                 self.count_refusal(requirement)
+
+    def _asked_again(self) -> bool:
+        """A tool may sample several times in any case."""
+        return len(self.exchanges) > max(1, self.known.control.samples)
 
     def _check_against_control(self, requirement: str, problem: object, call: Call, expected: str = "") -> None:
         if self.known.control.succeeded:
@@ -178,7 +187,7 @@ class ServerHearing(Hearing):
                 self._check_against_control("mrtr.any-connection", failed and f"on a new connection: {failed}", last)
             case "malformed-responses":
                 problem = (
-                    last.error is None and len(self.exchanges) < 2 and f"inputResponses was no object: {_outcome(last)}"
+                    last.error is None and not self._asked_again() and f"inputResponses was no object: {_outcome(last)}"
                 )
                 self._check_against_control("mrtr.validate", problem, last, "a JSON-RPC error")
             case "altered-state":
@@ -206,7 +215,7 @@ class ServerHearing(Hearing):
     def _weigh_altered_state(self, last: Call) -> None:
         if "requestState" not in self.step("call")[0].result:
             self.verdict.not_applicable = "the server sends no requestState"
-        elif last.succeeded and len(self.exchanges) == 1:
+        elif last.succeeded and not self._asked_again():
             self.doubt("altered state was accepted, which is allowed only if it can do no harm")
         else:
             self._check_against_control("mrtr.state-integrity", None, last)
@@ -228,7 +237,7 @@ class ServerHearing(Hearing):
         )
         self.check(
             "cap.per-request",
-            not rounds.samples_in(again.result) and "did not sample, once a request had declared nothing",
+            not rounds.is_interim(again.result) and "did not sample, once a request had declared nothing",
             again,
         )
 

@@ -1,12 +1,13 @@
 """The score sheet on which checks note what they exercised and what they found."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 
+from ..spec import schemas
 from ..spec.content import Fault
-from ..spec.protocol import Role
+from ..spec.protocol import Obj, Role
 from ..spec.requirements import REQUIREMENTS
-from ..spec.values import Path
+from ..spec.values import Path, dig
 
 
 @dataclass(slots=True, eq=False)
@@ -62,6 +63,16 @@ class Sheet:
         for fault in faults:
             self.check(side, fault.requirement, fault, cause=cause, path=(*within, *fault.path))
         return self.findings[before:]
+
+    def validate(
+        self, side: Role, requirement: str | Callable[[Path], str], message: Obj, schema: str, *within: str
+    ) -> None:
+        """Holds a member of `message` to a schema. `requirement` may depend on where the violation is."""
+        if isinstance(requirement, str):
+            self.exercise(side, requirement)
+        for found in schemas.violations(dig(message, *within), self.revision, schema):
+            broken = requirement if isinstance(requirement, str) else requirement(found.path)
+            self.note(side, [Fault(broken, (*within, *found.path), found.problem)], ())
 
     def withdraw(self, findings: Iterable[Finding]) -> None:
         withdrawn = set(findings)

@@ -6,7 +6,7 @@ from typing import Any
 from ..spec import schemas
 from ..spec.content import Fault
 from ..spec.protocol import INVALID_PARAMS, META_TASK, TASK_SAMPLING, Obj, id_key
-from ..spec.values import Path, dig, show
+from ..spec.values import dig, show, show_error
 from .call import Call
 from .sampling import Exchange, SamplingRules
 from .sheet import Sheet
@@ -24,8 +24,8 @@ class _Task:
 class TaskRules:
     """Judges the tasks that a client runs for a server."""
 
-    def __init__(self, sheet: Sheet, sampling: SamplingRules, *, live: bool) -> None:
-        self.sheet, self.sampling, self.live = sheet, sampling, live
+    def __init__(self, sheet: Sheet, sampling: SamplingRules) -> None:
+        self.sheet, self.sampling = sheet, sampling
         self._tasks: dict[str, _Task] = {}
 
     def knows(self, task_id: Any) -> bool:
@@ -59,7 +59,7 @@ class TaskRules:
         """Judges the response to tasks/get, tasks/result or tasks/cancel."""
         task = self._tasks.get(id_key(dig(call.params, "taskId")))
         if task is None:
-            if self.live:
+            if call.facts.get("no_such_task"):  # any other may be a task of an earlier case
                 self._expect_invalid(call, "an unknown task")
         elif call.method == "tasks/result":
             self._result(call, task, response)
@@ -67,15 +67,17 @@ class TaskRules:
             self._cancel(call, task)
         elif call.result is not None:
             self._validate("task.status", call.result, "tasks.Task", call)
-            self.status(call.result, ("result",))
+            self._status(call, task)
 
-    def status(self, reported: Any, within: Path) -> None:
-        if task := self._tasks.get(id_key(dig(reported, "taskId"))):
-            now = dig(reported, "status")
-            left = task.status in _TERMINAL and now != task.status
-            problem = left and f"status: went from {show(task.status)} to {show(now)}"
-            self.sheet.check("client", "task.status", problem, path=(*within, "status"))
-            task.status = now
+    def _status(self, call: Call, task: _Task) -> None:
+        now, answered = dig(call.result, "status"), task.exchange.answered
+        if answered is not None and answered < call.index and now in ("working", "input_required"):
+            early = f"tasks/result was answered, but the task is still {show(now)}"
+            self.sheet.check("client", "task.result", early, cause=answered, path=("result", "status"))
+        left = task.status in _TERMINAL and now != task.status
+        problem = left and f"status: went from {show(task.status)} to {show(now)}"
+        self.sheet.check("client", "task.status", problem, path=("result", "status"))
+        task.status = now
 
     def _result(self, call: Call, task: _Task, response: Obj) -> None:
         if call.result is not None:
@@ -92,7 +94,12 @@ class TaskRules:
             status = dig(call.result, "status")
             problem = status != "cancelled" and f'status: must be "cancelled", not {show(status)}'
             self.sheet.check("client", "task.cancelled", problem, cause=call.index, path=("result", "status"))
-            task.status, task.exchange.cancelled = status, True
+            task.status, task.exchange.cancelled = (None if problem else status), True
+        else:
+            # With -32602 the client says that the task has ended, as it may have since its last status.
+            code, task.exchange.cancelled = dig(call.error, "code"), True
+            problem = code != INVALID_PARAMS and f"a working task was not cancelled: {show_error(call.error)}"
+            self.sheet.check("client", "task.cancelled", problem, cause=call.index)
 
     def _expect_invalid(self, call: Call, what: str) -> None:
         code = dig(call.error, "code")

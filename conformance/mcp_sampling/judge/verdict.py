@@ -21,6 +21,7 @@ class Verdict:
     inconclusive: str = ""
     accepted: bool = False  # the target did what the legal case asks; for a server, it sampled
     succeeded: bool = False  # a server's call then ended without an error
+    samples: int = 0  # how many sampling requests that call made
 
 
 @dataclass(frozen=True, slots=True)
@@ -94,8 +95,9 @@ class Hearing:
 
     def _own_faults(self) -> list[Finding]:
         """Findings against the kit, but for those in the requests and results that the case scripts."""
-        scripted = {found for each in self.exchanges for found in (*each.request_findings, *each.result_findings)}
-        answers = {each.answered for each in self.exchanges if each.refusal}
+        exchanges = self.conversation.sampling.exchanges
+        scripted = {found for each in exchanges for found in (*each.request_findings, *each.result_findings)}
+        answers = {each.answered for each in exchanges if each.refusal}
         return [
             finding
             for finding in self.sheet.findings

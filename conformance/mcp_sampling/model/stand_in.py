@@ -1,13 +1,13 @@
 """The model behind a client: it takes prompts from adapters and from hosts, and answers as the case scripts."""
 
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
 from ..spec import codec
 from ..spec.case import Ask
-from ..spec.content import blocks, request_blocks
+from ..spec.content import blocks, request_blocks, request_texts
 from ..spec.protocol import INTERNAL_ERROR, Obj, failure
 from ..spec.transcript import Transcript
 from ..spec.values import walk
@@ -16,6 +16,7 @@ from . import dialects, script
 
 ADAPTER_PATH = "/model"
 NEXT_TOOL = "next"
+_MOST_GIVEN_UP = 50
 
 
 @dataclass(eq=False)
@@ -27,6 +28,7 @@ class Turn:
     transcript: Transcript
     held: bool
     prompted: bool = False
+    by_provider: bool = False  # the prompt came through a provider's API
     aborted: bool = False
     waiting: list[Callable[[], None]] = field(default_factory=list)
 
@@ -39,6 +41,8 @@ class Turn:
 class StandIn:
     def __init__(self, on_change: Callable[[], None]) -> None:
         self.turns: list[Turn] = []
+        # A client that gives a round up over one request may still be sending the others to the model.
+        self.given_up: deque[Turn] = deque(maxlen=_MOST_GIVEN_UP)
         self.rejected = ""  # why a provider request was last turned away
         self._on_change = on_change
         self._agent_calls = 0
@@ -68,7 +72,7 @@ class StandIn:
         turn = self._turn_of(prompt.params)
         facts: Obj = {"ask": turn.number} | ({"dialect": dialect.name, "model": prompt.model} if dialect else {})
         turn.transcript.add("client", "prompt", prompt.params, size=len(channel.body), **facts)
-        turn.prompted = True
+        turn.prompted, turn.by_provider = True, dialect is not None
 
         def reply() -> None:
             if channel.head is None:
@@ -92,6 +96,10 @@ class StandIn:
 
     def _turn_of(self, prompt: Any) -> Turn:
         """The pending request that a prompt is most like. Nothing else links them: an SDK passes on no id."""
+        if self.given_up and (texts := request_texts(prompt)):
+            alike = (turn for turn in (*self.turns, *self.given_up) if request_texts(turn.ask.params) == texts)
+            if (first := next(alike, None)) and first not in self.turns:
+                return first
         if len(self.turns) == 1:
             return self.turns[0]
         got = _leaves(prompt)

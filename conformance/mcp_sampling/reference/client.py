@@ -128,7 +128,7 @@ class Client:
         return {"result": {}} if method == "ping" else failure(protocol.METHOD_NOT_FOUND, "Method not found")
 
     def create_task(self, params: Obj) -> Obj:
-        now, task_id = datetime.now(UTC).isoformat(), f"task-{next(self._ids)}"
+        now, task_id = datetime.now(UTC).isoformat(), f"task-{len(self._tasks) + 1}"
         fields = {"taskId": task_id, "status": "working", "createdAt": now, "lastUpdatedAt": now, "ttl": None}
 
         async def work() -> Obj:

@@ -38,6 +38,8 @@ def tool_result(text: str, **members: Any) -> Obj:
 class Connection:
     """A stdio connection or a 2025-11-25 session. A 2026-07-28 request needs nothing from it."""
 
+    tools = TOOLS
+
     def __init__(self) -> None:
         self.capabilities: Obj = {}
         self.session = secrets.token_hex(8)
@@ -59,6 +61,10 @@ class Connection:
         ):
             cancelled.cancel()
 
+    def listen(self, channel: HttpChannel) -> None:
+        """Answers a GET. This server has nothing to say outside a call."""
+        channel.respond(405)
+
     async def respond(self, message: Obj, channel: Channel) -> None:
         params = as_object(message.get("params"))
         modern = dig(params, "_meta", protocol.META_VERSION) is not None
@@ -79,10 +85,11 @@ class Connection:
 
     async def serve(self, method: str, params: Obj, sample: Any, cache: Obj) -> Obj:
         if method == "tools/list":
-            return {"result": {"tools": [{"name": name, "inputSchema": {"type": "object"}} for name in TOOLS], **cache}}
+            listed = [{"name": name, "inputSchema": {"type": "object"}} for name in self.tools]
+            return {"result": {"tools": listed, **cache}}
         if method != "tools/call":
             return failure(protocol.METHOD_NOT_FOUND, "Method not found")
-        if (tool := TOOLS.get(str(params.get("name")))) is None:
+        if (tool := self.tools.get(str(params.get("name")))) is None:
             return failure(INVALID_PARAMS, "Unknown tool")
         return tool_result(await tool(sample, as_object(params.get("arguments"))))
 
@@ -204,6 +211,8 @@ async def serve_http(new_connection: type[Connection], port: int) -> None:
             channel.respond(403)
         elif channel.path != "/mcp" or (session and session not in sessions):
             channel.respond(404)
+        elif channel.method == "GET" and session:
+            sessions[session].listen(channel)
         elif channel.method != "POST":
             channel.respond(200 if channel.method == "DELETE" and session and sessions.pop(session) else 405)
         elif message := _decoded(channel.body, channel):

@@ -30,6 +30,10 @@ def request_blocks(params: Any, kind: str | None = None) -> Iterator[Obj]:
         yield from blocks(message, kind)
 
 
+def request_texts(params: Any) -> list[str]:
+    return [text for block in request_blocks(params, "text") if isinstance(text := block.get("text"), str)]
+
+
 def text_of(holder: Any) -> str:
     return "".join(str(block.get("text", "")) for block in blocks(holder, "text"))
 

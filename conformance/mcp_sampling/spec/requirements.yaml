@@ -172,8 +172,8 @@ content.accept-valid:
   level: should
   clause: schema#samplingmessage
   text: A client does not treat a legal request as malformed.
-  check: A legal request reaches the model if a plain one does. A denial, or a lack of images or audio, is
-    inconclusive.
+  check: A legal request reaches the model if a plain one does. A denial, a lack of images or audio, or a refusal
+    from the third round or the fifth tool turn on, which may be the client's bound, is inconclusive.
 sdk.lossless:
   role: both
   level: hardening
