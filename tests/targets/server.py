@@ -1,0 +1,162 @@
+"""The reference server, with hooks. Those that are given a value change it in place."""
+
+import copy
+
+from mcp_sampling.reference import server, tools
+from mcp_sampling.spec import rounds
+from mcp_sampling.spec.content import blocks
+from mcp_sampling.spec.protocol import (
+    INVALID_PARAMS,
+    META_TASK,
+    METHOD_NOT_FOUND,
+    MISSING_CAPABILITY,
+    SAMPLE,
+    V26,
+    failure,
+)
+from mcp_sampling.spec.rules import request_faults
+
+from .registry import hook
+
+LOOKUP = {"name": "lookup", "inputSchema": {"type": "object"}}
+# Makes the kit call the tool `research`, and play its tool loop.
+RESEARCH = ("--sampling-call=research={}", "--sampling-allow-tool=lookup")
+_NEEDED = {"cap.sampling-gate": {"sampling": {}}, "cap.tools-gate": {"sampling": {"tools": {}}}}
+
+
+def nothing(*_):
+    return None
+
+
+def text(words):
+    return {"type": "text", "text": words}
+
+
+def asking(**members):
+    return {"messages": [{"role": "user", "content": text("Say something.")}], "maxTokens": 100} | members
+
+
+class Tap:
+    """A channel whose messages pass a hook."""
+
+    def __init__(self, channel, on_send):
+        self.channel, self.on_send = channel, on_send
+
+    def __getattr__(self, name):
+        return getattr(self.channel, name)
+
+    def send(self, messages):
+        self.channel.send([self._tapped(message) for message in messages])
+
+    def answer(self, message, **how):
+        self.channel.answer(self._tapped(message), **how)
+
+    def _tapped(self, message):
+        self.on_send(message := copy.deepcopy(message))
+        return message
+
+
+class Server(server.Connection):
+    role = "server"
+    side_effects = ()
+    on_send = on_ask = overlooks = objection = staticmethod(nothing)
+
+    @classmethod
+    def main(cls, port=None):
+        return server.main(port and int(port), cls)
+
+    def receive(self, message, channel):
+        super().receive(message, Tap(channel, self._sending))
+
+    def _sending(self, message):
+        if message.get("method") == SAMPLE:
+            self.on_ask(message["params"])
+        for params in rounds.samples_in(message.get("result")).values():
+            self.on_ask(params)
+        self.on_send(message)
+
+    def check_request(self, params, revision, capabilities):
+        for found in request_faults(params, revision, capabilities):
+            if self.overlooks(found, params):
+                continue
+            if revision == V26 and (needed := _NEEDED.get(found.requirement)):
+                raise server.Answered(failure(MISSING_CAPABILITY, str(found), requiredCapabilities=needed))
+            raise server.Answered(server.tool_result(f"Not sent: {found}", isError=True))
+
+    def check_result(self, result, revision):
+        if self.objection(result := super().check_result(result, revision)):
+            raise server.Answered(failure(INVALID_PARAMS, "The sampling result is malformed"))
+        return result
+
+
+class OneTool(Server):
+    """A server with no adapter: its one tool makes its own requests, and only the hard gates stop them."""
+
+    tool = staticmethod(tools.complete)
+
+    @property
+    def tools(self):
+        return {"test_sampling": self.tool}
+
+    @staticmethod
+    def overlooks(found, params):
+        return found.requirement not in _NEEDED
+
+
+class Looping(OneTool):
+    """Its one tool runs a tool loop. `on_turn` may change the calls and the results that it adds to the history."""
+
+    on_turn = staticmethod(nothing)
+    turns = 8
+
+    @property
+    def tools(self):
+        return {"research": self.research}
+
+    async def research(self, sample, arguments):
+        params = asking(tools=[LOOKUP])
+        for _ in range(self.turns):
+            said = copy.deepcopy(blocks(await sample(params)))
+            uses = [block for block in said if block["type"] == "tool_use"]
+            if not uses:
+                break
+            results = [{"type": "tool_result", "toolUseId": use["id"], "content": [text("Found.")]} for use in uses]
+            self.on_turn(said, results)
+            turn = [{"role": "assistant", "content": said}, {"role": "user", "content": results}]
+            params = params | {"messages": params["messages"] + turn}
+        return "Done."
+
+
+class TaskTool(OneTool):
+    """Its one tool must be called as a task, and samples once the client asks for the task's result."""
+
+    def on_ask(self, params):
+        params["_meta"] = {META_TASK: {"taskId": self.task}}
+
+    async def serve_legacy(self, method, params, channel):
+        if method == "tools/call" and "task" not in params:
+            return failure(METHOD_NOT_FOUND, "The tool must be called as a task")
+        if method == "tools/call":
+            self.task, self.call, now = f"call-{next(self._ids)}", params, "2026-01-01T00:00:00Z"
+            task = {"taskId": self.task, "status": "working", "createdAt": now, "lastUpdatedAt": now, "ttl": None}
+            return {"result": {"task": task}}
+        if method == "tasks/result":
+            return await super().serve_legacy("tools/call", self.call, channel)
+        return await super().serve_legacy(method, params, channel)
+
+    def on_send(self, message):
+        result = message.get("result", {})
+        for listed in result.get("tools", ()):
+            listed["execution"] = {"taskSupport": "required"}
+        if "capabilities" in result:
+            result["capabilities"]["tasks"] = {"requests": {"tools": {"call": {}}}}
+        if "content" in result:
+            result["_meta"] = {META_TASK: {"taskId": self.task}}
+
+
+sent = hook(Server, "on_send")  # (message)
+asked = hook(Server, "on_ask", "sdk.lossless")  # (params), once they have been checked
+overlooking = hook(Server, "overlooks")  # (fault, params): true to send them all the same
+refusing = hook(Server, "objection")  # (result): true to refuse it, though it is legal
+tool = hook(OneTool, "tool")  # async (sample, arguments)
+looping = hook(Looping, "on_turn")  # (the model's blocks, their results)
