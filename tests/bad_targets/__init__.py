@@ -1,0 +1,127 @@
+"""Running the kit on a bad target, and checking what must hold whatever the target did."""
+
+import contextlib
+import json
+import select
+import shutil
+import socket
+import sys
+from pathlib import Path
+
+import psutil
+
+import kit
+
+HERE = Path(__file__).parent
+SHORT = "--sampling-timeout=2"
+LAST_WORDS = "| bad target: last words"
+NO_LAUNCH_WAIT = {"drive.settings.LAUNCH_SECONDS": 0}
+# A client's run covers both transports.
+TARGETS = ["client", "stdio-server", "http-server"]
+
+
+def command(kind, faults, folder=HERE):
+    """The target, and the options that go with it."""
+    script, role = (folder / "client.py", "client") if kind == "client" else (folder / "server.py", "server")
+    port, url = (["--port={port}"], [kit.HTTP_URL]) if kind == "http-server" else ([], [])
+    return kit.python("-S", script, *faults.split(), *port), [f"--sampling-role={role}", *url]
+
+
+def prepare(folder, tuning=None, env=None):
+    """The options and the environment of a run. Its temporary folder also marks its processes."""
+    (folder / "tmp").mkdir(exist_ok=True)
+    shutil.copy(HERE / "tuning.py", folder)
+    marks = dict.fromkeys(("TMPDIR", "TEMP", "TMP"), str(folder / "tmp"))
+    options = ["-p", "tuning", "-p", "no:cacheprovider", "-W", "always", "--sampling-examples=0"]
+    return options, marks | {"TUNING": json.dumps(tuning or {})} | (env or {})
+
+
+def run_target(folder, target, *options, tuning=None, env=None):
+    usual, env = prepare(folder, tuning, env)
+    try:
+        ran = kit.run(folder, target, *usual, *options, env=env, timeout=140)
+    finally:
+        left = end_leftovers(folder)
+    check_tidy(folder, ran, left)
+    return ran
+
+
+def write_cases(folder, guilty=(), others=()):
+    """A case for each of `guilty`, whose faults are joined by dots, between innocent ones. Returns the options."""
+    cases = [{"name": "innocent"}, *others]
+    for number, name in enumerate(guilty):
+        text = " ".join(f"fault:{fault}" for fault in name.split("."))
+        cases += [{"name": name, "messages": [{"user": text}]}, {"name": f"innocent-{number}"}]
+    (folder / "cases").mkdir(exist_ok=True)
+    # A server plays a case through conformance_sample only if it has messages.
+    (folder / "cases" / "bad.yaml").write_text(
+        json.dumps([{"messages": [{"user": each["name"]}]} | each for each in cases])
+    )
+    return ["--sampling-cases=cases", "--sampling-case=bad/*"]
+
+
+def run(folder, kind, faults, *options, guilty=(), others=(), **how):
+    target, fitting = command(kind, faults)
+    return run_target(folder, target, *fitting, *write_cases(folder, guilty, others), *options, **how)
+
+
+def end_leftovers(folder):
+    """Ends the run's processes that outlived it, and returns their commands. A port needs a process to hold it."""
+    marked = []
+    for process in psutil.process_iter():
+        with contextlib.suppress(psutil.Error):
+            if process.environ().get("TMPDIR") == str(folder / "tmp"):
+                marked.append(process)
+    left = []
+    for process in psutil.wait_procs(marked, timeout=3)[1]:  # one that was just killed may take a moment
+        with contextlib.suppress(psutil.Error):
+            if process.status() != psutil.STATUS_ZOMBIE:
+                left.append(process.cmdline())
+                process.kill()
+    return left
+
+
+def check_tidy(folder, ran, left):
+    sys.stdout.write(ran.output)  # shown if the test fails
+    assert left == []
+    assert list((folder / "tmp").iterdir()) == []
+    assert sorted(path.name for path in (folder / "out").iterdir()) == ["report.html", "report.json"]
+    for sign in ("Traceback", "Warning", "INTERNALERROR", "never retrieved", "A fault in the kit", "\x1b"):
+        assert sign not in ran.output
+    assert ran.report["status"] == ran.status
+
+
+def only_problem(ran):
+    """The one message of a run that has no verdict."""
+    assert ran.status == 2
+    (problem,) = ran.report["problems"]
+    assert ran.output.count(problem) == 1
+    return problem
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return probe.getsockname()[1]
+
+
+@contextlib.contextmanager
+def bystander():
+    """A second loopback server, which nothing may contact. Yields its URL."""
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        yield f"http://127.0.0.1:{server.getsockname()[1]}/"
+        assert select.select([server], [], [], 0)[0] == []
+
+
+def lanes(ran, case):
+    return [result for result in ran.results if result["case"] == f"bad/{case}"]
+
+
+def assert_broke(ran, case, requirements, saying=""):
+    """On each revision and transport, the case broke one of `requirements`, in these words."""
+    assert lanes(ran, case)
+    for result in lanes(ran, case):
+        assert any(each["requirement"] in requirements and saying in each["message"] for each in result["findings"])
+
+
+def assert_innocents_pass(ran):
+    assert {result["outcome"] for result in ran.results if "innocent" in result["case"]} == {"passed"}
