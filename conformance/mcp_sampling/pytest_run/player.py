@@ -1,6 +1,7 @@
 """Collecting cases as pytest items, and playing them. Under pytest-xdist, each worker has one of these."""
 
 import contextlib
+import gc
 import json
 import signal
 import sys
@@ -142,6 +143,7 @@ class Player:
             for group in self._groups
         ]
         self.driver.all_groups = groups
+        gc.freeze()  # all that is loaded by now lives to the end, so the collector need not walk it again and again
         self._selected = {group.id: group for group in groups if group.cases}
 
     def judge(self, group: Group, case: Case) -> tuple[Obj, Obj]:

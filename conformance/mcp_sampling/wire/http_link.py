@@ -19,7 +19,7 @@ from .link import Receiver
 
 _POLL_SECONDS = 0.05  # the least pause before a stream is resumed
 _MOST_AT_ONCE = 32  # of POSTs that await their acknowledgement, and of streams that stay open after their response
-_BRIEFLY = 0.25  # some servers send a stream's headers only with its first event
+_BRIEFLY = 0.25
 _FAILURES = (httpx.HTTPError, httpx.InvalidURL, UnicodeError)  # the last, of a header that the server made up
 
 
@@ -63,9 +63,10 @@ class HttpLink:
             task.cancel()
 
     async def listen(self) -> None:
-        opened = asyncio.get_running_loop().create_future()
-        getting = self._spawn(lambda: self._get(opened), None)
-        await asyncio.wait([opened, getting], timeout=_BRIEFLY, return_when="FIRST_COMPLETED")
+        """Returns once the GET is sent, since some servers answer it only with their first event."""
+        sent = asyncio.get_running_loop().create_future()
+        getting = self._spawn(lambda: self._get(sent), None)
+        await asyncio.wait([sent, getting], timeout=_BRIEFLY, return_when="FIRST_COMPLETED")
 
     async def close(self) -> None:
         while self._tasks:  # httpx can swallow a cancellation that comes as it connects
@@ -103,10 +104,12 @@ class HttpLink:
 
     @contextlib.asynccontextmanager
     async def _request(
-        self, method: str, headers: dict[str, str], body: bytes | None = None
+        self, method: str, headers: dict[str, str], body: bytes | None = None, **extensions: Any
     ) -> AsyncIterator[httpx.Response]:
         """Follows one redirect, within the origin only: the user's headers go nowhere else."""
-        async with self._client.stream(method, self._url, headers=headers, content=body) as response:
+        async with self._client.stream(
+            method, self._url, headers=headers, content=body, extensions=extensions
+        ) as response:
             moved = response.next_request.url if response.next_request and response.status_code in (307, 308) else None
             if moved is None or (moved.scheme, moved.netloc) != (self._url.scheme, self._url.netloc):
                 yield response
@@ -136,11 +139,14 @@ class HttpLink:
         await self._resume(events, "post", lambda: key in self._awaited)
         self._receiver.on_posted(message, status, body)
 
-    async def _get(self, opened: "asyncio.Future[None]") -> None:
+    async def _get(self, sent: "asyncio.Future[None]") -> None:
+        async def trace(step: str, _: Any) -> None:
+            if step.endswith("receive_response_headers.started") and not sent.done():
+                sent.set_result(None)
+
         events = ServerSentEvents()
         with contextlib.suppress(*_FAILURES):  # a server need not offer this stream
-            async with self._request("GET", self._headers) as response:
-                opened.set_result(None)
+            async with self._request("GET", self._headers, trace=trace) as response:
                 if response.is_success and _is_stream(response):
                     await self._read_events(response, events, "get")
         await self._resume(events, "get", lambda: True)
