@@ -125,6 +125,12 @@ def test_selection_by_keyword_and_by_last_failure(tmp_path):
     assert {result["case"] for result in kit.run(tmp_path, LENIENT, *NARROW, "--lf").results} == failed
 
 
+def test_a_set_of_capabilities_under_which_nothing_completes_is_no_verdict(tmp_path):
+    run = kit.run(tmp_path, LENIENT + " deny-with-tools", *only("client", V25, "stdio", "control/*"))
+    assert (run.status, run.outcomes("control/sampling")) == (2, {"passed"})
+    assert "With `tools` capabilities, a plain request was refused" in run.output
+
+
 def test_selecting_nothing_is_no_verdict(tmp_path):
     run = kit.run(tmp_path, REFERENCE_CLIENT, *NARROW, "-k", "nothing-has-this-name")
     assert run.status == 2

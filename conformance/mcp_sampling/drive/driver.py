@@ -22,6 +22,7 @@ class Outcome:
 
     played: dict[str, Played] = field(default_factory=dict)
     sampled: bool = False  # a plain legal request completed
+    blocked: bool = False  # it did not, for no reason that a finding gives, so the group could not be judged
     why_not: str = ""
     unspoken: str = ""
     stderr: str = ""  # of the launch that proved it
@@ -108,6 +109,7 @@ class Driver:
             openings = await self._plain_openings(table, group)
             outcome.sampled = any(each.verdict.accepted for each in openings)
             outcome.why_not = _why_not(openings)
+            outcome.blocked = group.role == "client" and any(map(_blocks_its_group, openings))
         except UnspokenError as error:
             outcome.unspoken = self._unspoken.setdefault(lane, {})[group.name] = str(error)
             outcome.stderr = error.stderr
@@ -171,7 +173,15 @@ def _unplayed(case: Case, outcome: Outcome) -> Played:
     )
 
 
+def _blocks_its_group(opening: Played) -> bool:
+    verdict = opening.verdict
+    return opening.case.capabilities != "none" and not (verdict.accepted or verdict.not_applicable or verdict.findings)
+
+
 def _why_not(openings: list[Played]) -> str:
     verdicts = [each.verdict for each in openings if each.case.capabilities != "none"]
-    reasons = [verdict.findings[0].message if verdict.findings else verdict.inconclusive for verdict in verdicts]
+    reasons = [
+        next((f"{each.requirement}: {each.message}" for each in verdict.findings), verdict.inconclusive)
+        for verdict in verdicts
+    ]
     return next(filter(None, (*reasons, *(verdict.not_applicable for verdict in reversed(verdicts)))), "")

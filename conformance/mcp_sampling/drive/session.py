@@ -79,9 +79,11 @@ class Session(Peer):
         if result.get("protocolVersion") != V25:
             raise UnspokenError(f"the server negotiated {show(result.get('protocolVersion'))}")
         self.note_identity(result.get("serverInfo"))
-        if self.transport == "stdio" and self.set_name == "sampling":
-            await asyncio.sleep(_STRAY_WINDOW)  # a request that is sent too early has no event to wait for
+        # A request that is sent too early, or unprompted, has no event to wait for. One launch leaves room for it.
+        window = _STRAY_WINDOW if self.transport == "stdio" and self.set_name == "sampling" else 0
+        await asyncio.sleep(window)
         await self.notify(protocol.INITIALIZED)
+        await asyncio.sleep(window)
         assert self._link
         await self._link.listen()
 

@@ -163,6 +163,7 @@ class Player:
         identity = {name: one_line(options.redact(text)) for name, text in self.driver.bench.identity.items()}
         return result, facts | {
             "sampled": outcome.sampled,
+            "blocked": outcome.blocked and group.controls[0].capabilities,
             "identity": identity,
             "exercised": sorted(played.verdict.exercised),
         }

@@ -23,6 +23,7 @@ class Tally:
     unspoken: dict[Lane, str] = field(default_factory=dict)
     _tested: dict[Lane, str] = field(default_factory=dict)  # why no plain request completed, if that is known
     _last_words: str = ""  # of a launch that did not speak what it was asked to
+    _blocked: dict[Lane, str] = field(default_factory=dict)
     _sampled: set[Lane] = field(default_factory=set)
     _undriven: set[Lane] = field(default_factory=set)
     _exercised: dict[Lane, Counter[str]] = field(default_factory=dict)
@@ -42,6 +43,8 @@ class Tally:
         else:
             self._tested[lane] = self._tested.get(lane) or facts["why_not"]
             self._sampled.update([lane] if facts["sampled"] else [])
+            if facts["blocked"]:
+                self._blocked.setdefault(lane, f"With `{facts['blocked']}` capabilities, {facts['why_not']}")
 
     def expect_sampling(self, lane: Lane, why_not: str) -> None:
         self._tested.setdefault(lane, why_not)
@@ -57,6 +60,11 @@ class Tally:
             for lane, why in sorted(self._tested.items())
             if complete and lane not in self._sampled and lane not in self._undriven
         ]
+        unproven += (
+            f"Part of {' over '.join(lane)} was not judged. {why}."
+            for lane, why in sorted(self._blocked.items())
+            if lane in self._sampled
+        )
         failed = bool(stale) or any(result["outcome"] == "failed" for result in self.results)
         judged = any(result["outcome"] not in ("not-applicable", "inconclusive") for result in self.results)
         if not judged and not undriven and not unproven and not interrupted and not self.kit_faults:
