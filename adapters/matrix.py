@@ -23,6 +23,7 @@ from mcp_sampling.report.tally import FINDINGS, PASSED
 ROOT = Path(__file__).resolve().parent.parent
 REPORTS = ROOT / "reports"
 NAMES = sorted(path.parent.name for path in ROOT.glob("adapters/*/adapter.toml"))
+STDERR_LINES = 6
 
 Obj = dict[str, Any]
 
@@ -139,6 +140,8 @@ def trim(report: Obj, shown: set[str]) -> None:
             for finding in result["findings"]:
                 for name in ("sent", "got", "expected", "example"):
                     finding.pop(name, None)
+        elif "stderr" in result:
+            result["stderr"] = "".join(result["stderr"].splitlines(keepends=True)[-STDERR_LINES:])
         shown |= broken
 
 
