@@ -55,6 +55,14 @@ def test_a_run_has_legal_examples_and_one_of_each_fault(revision):
     assert set().union(*broken("one-fault", 50)) == set(strategies.FAULTS)
 
 
+@pytest.mark.parametrize("name", PROPERTIES)
+def test_a_client_without_tools_gets_examples_without_them(name):
+    for source in generate.examples(name, "client", V25, 100, seed=1, tools=False):
+        case = build("example/1", source, "client")
+        assert len(broken_by(case, V25)) == (name == "one-fault")
+        assert not any("tools" in ask.params for ask in case.asks)
+
+
 def test_the_seed_alone_decides_the_examples():
     first, again, other = (list(generate.examples("one-fault", "client", V25, 20, seed)) for seed in (0, 0, 1))
     assert first == again != other

@@ -64,6 +64,9 @@
 - name: meta
   messages: [{user: {type: text, text: Name a colour., _meta: {example.com/block: [1]}}, _meta: {trace-id: m1}}]
 
+- name: meta-null-value
+  messages: [user: {type: text, text: Name a colour., _meta: {note: null}}]
+
 - name: meta-key-malformed
   messages: [user: {type: text, text: Name a colour., _meta: {"not a key!": 1}}]
   breaks: content.meta-keys

@@ -111,3 +111,6 @@
 
 - name: choice-without-tools
   params: {toolChoice: {mode: auto}, tools: $omit}
+
+- name: empty-description
+  params: {tools: [{name: lookup, description: "", inputSchema: {type: object}}]}

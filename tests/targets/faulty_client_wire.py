@@ -64,7 +64,7 @@ class TakesRequestsFromGetStreamOnly(Client):
             super().on_message(raw, **facts)
 
 
-@fault("rpc.concurrent", V25, "concurrency/overtaken", silent=True, kind="head-of-line")
+@fault("rpc.concurrent", V25, "concurrency/overtaken*", silent=True, kind="head-of-line")
 class SamplesOneAtATime(Client):
     lock = asyncio.Lock()
 

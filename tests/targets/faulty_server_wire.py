@@ -218,7 +218,7 @@ class WritesStateAsArray(Server):
         return Server().results_so_far(params | ({"requestState": Server().seal(state[0])} if state else {}))
 
 
-@fault("mrtr.no-assume", V26, "rounds/abandon")
+@fault("mrtr.no-assume", V26, "rounds/abandon", also=("rpc.version",))
 class WaitsForItsRetry(Server):
     waiting = False
 

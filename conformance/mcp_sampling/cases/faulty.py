@@ -62,7 +62,7 @@ _BAD_TOOLS: dict[str, tuple[Obj, ...]] = {
 
 def with_fault(legal: Legal, requirement: str) -> Obj:
     """Params that break `requirement`, and nothing else."""
-    params = legal.params(with_tools=True)
+    params = legal.params(with_tools=legal.tools)
     if requirement in _BAD_MEMBERS:
         return params | legal.one_of(_BAD_MEMBERS[requirement])
     if requirement in _BAD_TOOLS:
@@ -71,7 +71,7 @@ def with_fault(legal: Legal, requirement: str) -> Obj:
     messages = params["messages"]
     # A place where no call waits for its result.
     at = legal.one_of([index for index in range(len(messages), 0, -1) if not blocks(messages[index - 1], "tool_use")])
-    messages[at:at] = _faulty_messages(legal, requirement, params["tools"])
+    messages[at:at] = _faulty_messages(legal, requirement, params.get("tools", []))
     return params
 
 
@@ -130,3 +130,6 @@ _FLOW_FAULTS: dict[str, Callable[[Legal, list[Obj], list[Obj]], object]] = {
 }
 
 FAULTS = (*_FLOW_FAULTS, *_BAD_BLOCKS, *_BAD_IN_RESULTS, *_BAD_MEMBERS, *_BAD_TOOLS, "req.message", "content.non-empty")
+FAULTS_WITHOUT_TOOLS = tuple(
+    name for name in FAULTS if name not in (*_FLOW_FAULTS, *_BAD_IN_RESULTS, *_BAD_TOOLS, "req.tool-choice")
+)

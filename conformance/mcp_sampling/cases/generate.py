@@ -8,28 +8,35 @@ import random
 from collections.abc import Iterator
 
 from ..spec.protocol import V25, Obj, Role
-from .faulty import FAULTS, with_fault
+from .faulty import FAULTS, FAULTS_WITHOUT_TOOLS, with_fault
 from .legal import Legal
 from .shorthand import OMIT
 
 # Kinds of fault come in turn, so that a short run has them all. The three that SDKs most often half-check come oftener.
 _KINDS = (*FAULTS, *FAULTS[:3] * 4)
+_SERVER_PLAYS = (
+    ("cancel-call", "cancel.race"),
+    ("cancel-finished", "cancel.race"),
+    ("abandon", "mrtr.no-assume"),
+    ("extra-response", "mrtr.ignore-extra"),
+)
 
 
-def examples(name: str, role: Role, revision: str, count: int, seed: int) -> Iterator[Obj]:
+def examples(name: str, role: Role, revision: str, count: int, seed: int, *, tools: bool = True) -> Iterator[Obj]:
+    kinds = _KINDS if tools else FAULTS_WITHOUT_TOOLS
     # An interleaved example is several requests.
     for index in range(-(-count // 5) if name == "interleaved" else count):
         draw = random.Random(f"{seed} {name} {index}").random
-        legal = Legal(lambda limit: int(draw() * limit), revision)  # noqa: B023
+        legal = Legal(lambda limit: int(draw() * limit), revision, tools=tools)  # noqa: B023
         if name == "legal-requests":
             source = _request(legal.params())
         elif name == "one-fault":
-            source = _request(with_fault(legal, _KINDS[index % len(_KINDS)]))
+            source = _request(with_fault(legal, kinds[index % len(kinds)]))
         elif name == "legal-results":
             source = _answered(legal, f"Example {index}.")
         else:
             source = _interleaved(legal, index) if role == "client" else _server_scenario(legal, index)
-        yield {"capabilities": "tools"} | source
+        yield {"capabilities": "tools" if tools else "sampling"} | source
 
 
 def _request(params: Obj) -> Obj:
@@ -37,7 +44,7 @@ def _request(params: Obj) -> Obj:
 
 
 def _answered(legal: Legal, text: str) -> Obj:
-    tools = {"tools": [legal.tool(0), legal.tool(1)]} if legal.below(4) else {}
+    tools = {"tools": [legal.tool(0), legal.tool(1)]} if legal.tools and legal.below(4) else {}
     return _request({"messages": [{"user": text}], **tools}) | {"reply": {"stopReason": OMIT} | legal.result(tools)}
 
 
@@ -59,7 +66,7 @@ def _interleaved(legal: Legal, index: int) -> Obj:
 def _mixed_ask(legal: Legal, text: str) -> Obj:
     """In 2026-07-28 one refusal ends the whole call, so refusals are rarer there."""
     odds = 4 if legal.revision == V25 else 20
-    if legal.rarely(odds):
+    if legal.tools and legal.rarely(odds):
         return {"messages": [{"user": text}, {"assistant": {"use": "unanswered"}}]}
     if legal.rarely(odds):
         return {"messages": [{"user": text}], "error": {"code": -32603, "message": "The model failed."}}
@@ -67,9 +74,5 @@ def _mixed_ask(legal: Legal, text: str) -> Obj:
 
 
 def _server_scenario(legal: Legal, index: int) -> Obj:
-    plays = (
-        ("cancel-call", "cancel-finished")
-        if legal.revision == V25
-        else ("abandon", "cancel-finished", "extra-response")
-    )
-    return {"messages": [{"user": f"Example {index}."}], "play": legal.one_of(plays)}
+    play, tests = legal.one_of(_SERVER_PLAYS[:2] if legal.revision == V25 else _SERVER_PLAYS[1:])
+    return {"messages": [{"user": f"Example {index}."}], "play": play, "tests": tests}

@@ -56,8 +56,8 @@ _LARGEST = 40_000  # in all; several SDKs' HTTP servers take no more than 100 kB
 
 
 class Legal:
-    def __init__(self, below: Callable[[int], int], revision: str) -> None:
-        self.below, self.revision = below, revision
+    def __init__(self, below: Callable[[int], int], revision: str, *, tools: bool = True) -> None:
+        self.below, self.revision, self.tools = below, revision, tools
         self._ids = 0
         self._spare = _LARGEST
 
@@ -151,7 +151,7 @@ class Legal:
         ]
 
     def params(self, *, with_tools: bool | None = None) -> Obj:
-        with_tools = self.below(4) > 0 if with_tools is None else with_tools
+        with_tools = self.tools and self.below(4) > 0 if with_tools is None else with_tools
         tools = [self.tool(number) for number in range(self.count(1, 2, 8))] if with_tools else []
         messages, turns = [self.plain_message("user")], self.count(0, 3, 20)
         for _ in range(turns):

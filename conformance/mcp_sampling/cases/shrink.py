@@ -10,7 +10,7 @@ from ..spec.values import Path, walk
 from .build import broken_by, build
 
 _GONE = object()
-_KEPT = ("capabilities", "type", "role", "cancel", "play", "code", "message", "mimeType", "mode", "$ref")
+_KEPT = ("capabilities", "type", "role", "cancel", "play", "tests", "code", "message", "mimeType", "mode", "$ref")
 
 
 class Shrinker:

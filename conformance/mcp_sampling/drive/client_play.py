@@ -52,6 +52,8 @@ class ClientPlay:
             turn = self._turns.pop()
             turn.release()
             self.stage.model.turns.remove(turn)
+            if not turn.prompted and self.transcript.first("silence"):
+                self.stage.model.given_up.append(turn)
 
     async def _next_call(self) -> OpenCall | None:
         return self.stage.calls[0] if await self.stage.awaited(lambda: self.stage.calls, self.transcript) else None

@@ -15,7 +15,7 @@ from ..spec.case import Case
 from ..spec.protocol import CAPABILITY_SETS, V25, Obj, id_key
 from ..spec.rules import gate_faults
 from ..spec.transcript import Transcript
-from ..spec.values import as_object
+from ..spec.values import as_object, dig
 from .bench import Bench
 from .client_play import CANCEL_SECONDS, ClientPlay
 from .played import Played
@@ -51,9 +51,9 @@ class _Started:
 class ClientTable(Table):
     """The cases of one revision, transport and set of capabilities."""
 
-    def __init__(self, bench: Bench, revision: str, transport: str, control: Case) -> None:
+    def __init__(self, bench: Bench, revision: str, transport: str, controls: Sequence[Case]) -> None:
         super().__init__(bench, revision, transport)
-        self.control = control
+        self.control, *self._fallbacks = controls  # for a client that cannot declare the first one's capabilities
         self._launches = 0
         self._previous = ""
         self._declared: Obj = {}
@@ -86,6 +86,10 @@ class ClientTable(Table):
         await self._judge_all(started, played)
         return [played.get(case.id) or unplayed(case) for case in cases]
 
+    async def takes_tools(self) -> bool:
+        await self.play_all([])
+        return dig(self._declared, "sampling", "tools") is not None
+
     @property
     def openings(self) -> list[Played]:
         return [self._opening] if self._opening else []
@@ -112,7 +116,13 @@ class ClientTable(Table):
         await asyncio.sleep(0)  # once it has begun, its `finally` runs even if it is cancelled
 
     async def _open(self) -> Played:
-        stage = await self._ready_stage(self.control)
+        try:
+            stage = await self._ready_stage(self.control)
+        except UnspokenError:
+            if not self._fallbacks:
+                raise
+            self.control = self._fallbacks.pop()
+            return await self._open()
         self._declared = as_object(stage.capabilities)
         if skipped := self._undeclared(self.control):
             verdict = ClientHearing(self.control, stage.transcript, self._known).conclude_handshake()
@@ -122,7 +132,8 @@ class ClientTable(Table):
         prompt = transcript.first("prompt")
         self._known = Known(model="own" if prompt is None else "provider" if "dialect" in prompt.facts else "adapter")
         opening = self._judged(self.control, transcript)
-        if opening.verdict.accepted and prompt is None and not self.bench.settings.own_model:
+        sampled = opening.verdict.accepted and self.control.capabilities != "none"
+        if sampled and prompt is None and not self.bench.settings.own_model:
             raise OwnModelError(_OWN_MODEL, _OWN_MODEL_HINT, stage.stderr)
         if not opening.verdict.accepted and stage.model.rejected:
             opening.verdict.inconclusive += (

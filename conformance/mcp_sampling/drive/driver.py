@@ -142,7 +142,7 @@ class Driver:
             return ServerTable(self.bench, group.revision, group.controls)
         from .client_table import ClientTable
 
-        return ClientTable(self.bench, group.revision, group.transport, group.controls[0])
+        return ClientTable(self.bench, group.revision, group.transport, group.controls)
 
     async def _cases(self, table: Table, group: Group) -> list[Played]:
         if group.name != GENERATED:

@@ -35,8 +35,10 @@ class _Failure:
 async def explore(table: Table, group: Group, on_progress: Callable[[str], None]) -> list[Played]:
     settings = table.bench.settings
     names = [case.id.partition("/")[2] for case in group.cases]
+    tools = await table.takes_tools()
     streams = {
-        name: generate.examples(name, group.role, group.revision, settings.examples, settings.seed) for name in names
+        name: generate.examples(name, group.role, group.revision, settings.examples, settings.seed, tools=tools)
+        for name in names
     }
     tallies: dict[str, Verdict] = {}
     failures: dict[tuple[str, str], _Failure] = {}

@@ -57,7 +57,14 @@ def _client_groups(revision: str, transport: str, cases: list[Case]) -> list[Gro
         groups[case.capabilities].cases.append(case)
     return [
         *groups.values(),
-        Group("client", revision, transport, GENERATED, groups["tools"].controls, list(PROPERTIES.values())),
+        Group(
+            "client",
+            revision,
+            transport,
+            GENERATED,
+            groups["tools"].controls + groups["sampling"].controls,
+            list(PROPERTIES.values()),
+        ),
     ]
 
 

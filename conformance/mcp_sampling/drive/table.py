@@ -24,6 +24,9 @@ class Table:
         self.verdicts: dict[str, Verdict] = {}  # what later cases need to know of their neighbours
         self._has_turn = False
 
+    async def takes_tools(self) -> bool:
+        return True
+
     async def play_all(self, cases: Sequence[Case]) -> list[Played]:
         raise NotImplementedError
 

@@ -41,7 +41,7 @@ class Turn:
 class StandIn:
     def __init__(self, on_change: Callable[[], None]) -> None:
         self.turns: list[Turn] = []
-        # A client that gives a round up over one request may still be sending the others to the model.
+        # Requests that may yet reach the model: the rest of a refused round, or those that the kit stopped waiting for.
         self.given_up: deque[Turn] = deque(maxlen=_MOST_GIVEN_UP)
         self.rejected = ""  # why a provider request was last turned away
         self._on_change = on_change
