@@ -175,7 +175,7 @@ def interfaces():
         "With both reports written": kit(client, "--sampling-report=out"),
         "The FastMCP host instead": kit(host),
     }
-    whole, *costs = medians(3, [kit(client)], *([command] for command in variants.values()))
+    whole, *costs = medians(1, [kit(client)], *([command] for command in variants.values()))
     for work, cost in zip(variants, costs, strict=True):
         row(f"{work}, against a default run on the TypeScript 2 client", cost.seconds, whole.seconds, "")
 
