@@ -18,6 +18,8 @@ client:
   - {case: gates/empty-tools-undeclared, requirement: cap.tools-refuse, revision: 2025-11-25}
   - {case: gates/tool-choice-undeclared, requirement: cap.tools-refuse, revision: 2025-11-25}
   - {case: gates/tools-undeclared, requirement: cap.tools-refuse, revision: 2025-11-25}
+  - {case: generated/legal-requests, requirement: content.accept-valid, revision: 2025-11-25}
+  - {case: generated/one-fault, requirement: err.validate, revision: 2025-11-25}
   - {case: links/embedded-top-level, requirement: err.validate, revision: 2025-11-25}
   - {case: links/top-level, requirement: err.validate, revision: 2025-11-25}
   - {case: params/no-max-tokens, requirement: err.validate, revision: 2025-11-25}

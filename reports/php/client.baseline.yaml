@@ -37,6 +37,7 @@ client:
   - {case: content/meta, requirement: http.session, transport: http}
   - {case: content/meta-key-malformed, requirement: err.validate, revision: 2025-11-25}
   - {case: content/meta-key-malformed, requirement: http.session, transport: http}
+  - {case: content/meta-null-value, requirement: http.session, transport: http}
   - {case: content/no-content, requirement: rpc.reply}
   - {case: content/no-role, requirement: rpc.reply}
   - {case: content/null-in-array, requirement: rpc.reply}
@@ -288,6 +289,7 @@ client:
   - {case: tools/defs-and-local-ref, requirement: http.session, transport: http}
   - {case: tools/draft-07, requirement: http.session, transport: http}
   - {case: tools/duplicate-names, requirement: http.session, transport: http}
+  - {case: tools/empty-description, requirement: http.session, transport: http}
   - {case: tools/empty-list, requirement: http.session, transport: http}
   - {case: tools/empty-properties, requirement: http.session, transport: http}
   - {case: tools/every-member, requirement: http.session, transport: http}

@@ -1,7 +1,6 @@
 # Known findings of mcp-sampling-conformance. An entry that no longer fails makes the run fail, so remove it then.
 client: []
 server:
-  - {case: cancel/finished, requirement: rpc.finish, revision: 2025-11-25, transport: http}
   - {case: cancel/while-sampling, requirement: cancel.race, transport: http}
   - {case: content/audio-not-base64, requirement: content.base64, revision: 2025-11-25}
   - {case: content/image-as-data-url, requirement: content.base64, revision: 2025-11-25}
@@ -10,8 +9,6 @@ server:
   - {case: empty/structured-content, requirement: content.tool-result, revision: 2025-11-25}
   - {case: framing/request-over-64-kib, requirement: rpc.finish, revision: 2025-11-25, transport: stdio}
   - {case: framing/request-over-64-kib, requirement: rpc.response, revision: 2025-11-25, transport: stdio}
-  - {case: framing/result-over-64-kib, requirement: rpc.finish, revision: 2025-11-25, transport: stdio}
-  - {case: framing/result-over-64-kib, requirement: rpc.response, revision: 2025-11-25, transport: stdio}
   - {case: gates/all-servers-undeclared, requirement: cap.context-gate, revision: 2025-11-25}
   - {case: gates/empty-tools-undeclared, requirement: cap.tools-gate, revision: 2025-11-25}
   - {case: gates/this-server-undeclared, requirement: cap.context-gate, revision: 2025-11-25}

@@ -5,6 +5,8 @@ client:
   - {case: gates/tool-choice-undeclared, requirement: cap.tools-refuse, revision: 2025-11-25}
   - {case: gates/tools-undeclared, requirement: cap.tools-refuse, revision: 2025-11-25}
   - {case: gates/tools-with-context-only, requirement: cap.tools-refuse, revision: 2025-11-25}
+  - {case: generated/interleaved, requirement: content.blocks, revision: 2025-11-25}
+  - {case: generated/one-fault, requirement: err.validate, revision: 2025-11-25}
   - {case: params/priority-above-one, requirement: err.validate, revision: 2025-11-25}
   - {case: params/priority-below-zero, requirement: err.validate, revision: 2025-11-25}
   - {case: params/string-max-tokens, requirement: err.validate, revision: 2025-11-25}
