@@ -44,7 +44,7 @@ class Run:
 
 def environment(**extra):
     """The tests' own pytest settings and CI must not leak into the run under test."""
-    leaking = ("PYTEST_", "GITHUB_")
+    leaking = ("PYTEST_", "GITHUB_", "TOX_ENV_DIR")  # with the last, all runs would share one cache
     return {name: value for name, value in os.environ.items() if not name.startswith(leaking)} | extra
 
 
