@@ -275,10 +275,8 @@ def test_stored_report_is_trimmed_and_names_no_local_path(copy, tmp_path, monkey
 def test_php_adapter_samples():
     """The stored baselines are for a commit that is newer than the pinned release, so they do not apply here."""
     adapter = matrix.Adapter.load("php")
-    try:
-        adapter.build()
-    except matrix.StepFailed as error:
-        pytest.skip(f"the PHP adapter cannot be built here: {error}")
+    if not (matrix.ROOT / adapter.folder / "vendor").is_dir():
+        pytest.skip("the build machines cannot reach Composer's registry; run `composer install` in adapters/php")
     adapter.lint()
     for run in (*adapter.runs("client"), *adapter.runs("server")):
         ran = play(run, "--sampling-case=control/sampling")
