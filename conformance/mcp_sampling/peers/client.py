@@ -12,7 +12,7 @@ from ..protocol import codec, rounds
 from ..protocol.messages import CAPABILITY_SETS, META_CAPABILITIES, META_CLIENT, Obj, id_key, response
 from ..protocol.revisions import Feature, Revision
 from ..protocol.values import as_object, dig
-from ..transcript.events import Exit, HttpDetails, Junk, Received
+from ..transcript.events import Event, Exit, HttpDetails, Junk, Received
 from ..transcript.transcript import Transcript
 from ..transport import command_line
 from ..transport.channel import MCP_HEADERS, BatchChannel, Channel, HttpChannel
@@ -29,6 +29,7 @@ CONTRACT_HINT = (
     "(docs/clients.md). A server answers JSON-RPC on its stdout, or is tested with --sampling-url (docs/servers.md)."
 )
 MCP_PATH = "/mcp"
+_RECENT_SECONDS = 8.0
 
 
 @dataclass(slots=True, eq=False)
@@ -43,6 +44,11 @@ class OpenCall:
     @property
     def is_retry(self) -> bool:
         return rounds.is_retry(self.event.body.get("params"))
+
+    @property
+    def is_recent(self) -> bool:
+        """An older one takes no more cases, since the client's own timeout may soon end it."""
+        return time.monotonic() - self.opened < _RECENT_SECONDS
 
 
 class ClientConnection(Connection):
@@ -60,7 +66,8 @@ class ClientConnection(Connection):
         self._handshake = handshake_for(revision)
         self._between_calls = False
         self._closing = False
-        self._awaited = False
+        self._launched = self._awaited = False
+        self._first_events: list[Event] = []  # the handshake, up to the first call
         self._token = ""
 
     @property
@@ -80,11 +87,12 @@ class ClientConnection(Connection):
     async def open(self, capability_set: str) -> None:
         """Launches the client, asking it to declare one of CAPABILITY_SETS, and waits for its first call.
 
-        If it has been launched already, this only tells how that went.
+        If it has been launched already, this goes on from there.
         """
         handshake, seconds = self._handshake, self.launcher.target.launch_timeout
-        if not self._awaited:
+        if not self._launched:
             await self.launch(capability_set)
+        if not self._awaited:
             await self.watch.until(lambda: self.calls or handshake.refusal, seconds)
             self._awaited = True
         if self.calls and not handshake.refusal:
@@ -128,6 +136,15 @@ class ClientConnection(Connection):
         ]
         self.process = Process(self._exited, on_output)
         await self.launcher.launch_client(self.process, argv, base, contract)
+        self._launched = True
+
+    def handshake_transcript(self) -> Transcript:
+        """It has the call that is open. On a launch that has had cases it is a copy, so that it is judged alike."""
+        call = self.calls[0].event
+        if not self._first_events:
+            self._first_events = [each for each in self.latest_transcript.events if each is not call]
+            return self.latest_transcript
+        return Transcript(self.revision, self.transport, self.role, events=[*self._first_events, call])
 
     async def close(self) -> None:
         """Tells the client `done`, and lets it leave."""

@@ -29,8 +29,9 @@ async def connect_to_server(
     handshake = _Handshake(connection, patience or (target.launch_timeout if target.command else target.timeout))
     try:
         await handshake.perform()
-    except (UnsupportedError, UnreachableError):
-        await connection.close()
+    except BaseException:
+        with anyio.CancelScope(shield=True):
+            await connection.close()
         raise
     return connection
 

@@ -85,6 +85,9 @@ def read(config: pytest.Config) -> Options:
         given[name] = given_as(config, name)
         paths[name] = config.inipath.parent if typed is None and config.inipath else config.invocation_params.dir
 
+    if hasattr(config, "workerinput"):  # pytest-xdist has shared the cores out already
+        given["jobs"] = given["jobs"] or "1"
+
     def path(name: str) -> Path | None:
         return paths[name] / Path(given[name]).expanduser() if given[name] else None
 
@@ -197,7 +200,7 @@ def _settings(given: dict[str, Any]) -> Settings:
         allowed_tools=tuple(given["allow-tool"]),
         examples=_number("examples", given["examples"], int, DEFAULT_EXAMPLES, 0),
         seed=_number("seed", given["seed"], int, 0, -math.inf),
-        jobs=_number("jobs", given["jobs"], int, _default_jobs(), 1),
+        jobs=_number("jobs", given["jobs"], int, 1 if calls or given["allow-tool"] else _default_jobs(), 1),
         narrowed=bool(given["case"]),
         for_report=bool(given["report"]),
         timeout=_number("timeout", given["timeout"], float, 10.0, 0.01),

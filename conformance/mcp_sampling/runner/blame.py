@@ -4,9 +4,10 @@ A target may die a moment after the case that killed it, and several cases may b
 is played again, alone. If the target then lives, the cases just before it are played again, half at a time.
 """
 
+import time
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Protocol
 
 from ..peers.errors import UnreachableError
@@ -25,7 +26,9 @@ class Attempt:
     transcript: Transcript
     launch: int  # tells one connection from another
     is_first: bool  # no case was played on that connection before it
-    was_overtaken: bool = False  # while it was open, the same launch answered a later request
+    began: float = field(default_factory=time.monotonic)
+    had_company: bool = False  # of a server's: other cases or launches ran meanwhile
+    was_overtaken: bool = False  # of a server's: a later case or connection began while it was open
     recurs: bool = True  # False: the target died in it, and did not when that was played again
 
 

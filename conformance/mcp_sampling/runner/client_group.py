@@ -19,6 +19,7 @@ from .client_launches import ClientLaunches
 from .context import RunContext
 from .group_runner import GroupRunner, Results
 from .result import CaseResult
+from .turns import Turn
 
 _OWN_MODEL = (
     "The client answered a sampling request without asking the kit's model, so it may be paying a real one. "
@@ -31,9 +32,11 @@ _OWN_MODEL_HINT = (
 
 
 class ClientGroupRunner(GroupRunner):
-    def __init__(self, context: RunContext, revision: Revision, transport: str, controls: Sequence[Case]) -> None:
+    def __init__(
+        self, context: RunContext, turn: Turn, revision: Revision, transport: str, controls: Sequence[Case]
+    ) -> None:
         """A later one of `controls` stands in for the first if the client cannot declare its capabilities."""
-        super().__init__(context, revision, transport)
+        super().__init__(context, turn, revision, transport)
         self._control, *self._fallbacks = controls
         self._control_result: CaseResult | None = None
         self._launches = ClientLaunches(context, revision, transport, self._control.capabilities)
@@ -69,6 +72,17 @@ class ClientGroupRunner(GroupRunner):
     async def disconnect(self) -> None:
         await self._launches.disconnect()
 
+    async def hand_over(self, capability_set: str) -> None:
+        """A client that has declared the same for three sets does not read what it is asked, so one launch will do."""
+        declarations = self.context.declarations[self.revision.name, self.transport]
+        if all(declarations.get(name) == self._declared for name in ("none", "sampling", "tools")):
+            await self._launches.leave_for(capability_set)
+        await self.disconnect()
+
+    async def abandon(self) -> None:
+        await self._launches.end_all()
+        await super().abandon()
+
     async def _play_control(self) -> CaseResult:
         """Plays the plain request, and learns what the client declares, and how it asks its model."""
         control = self._control
@@ -81,7 +95,8 @@ class ClientGroupRunner(GroupRunner):
             self._control = self._fallbacks.pop()
             self._launches = ClientLaunches(self.context, self.revision, self.transport, self._control.capabilities)
             return await self._play_control()
-        self._declared, handshake = as_object(connection.capabilities), connection.latest_transcript
+        self._declared, handshake = as_object(connection.capabilities), connection.handshake_transcript()
+        self.context.declarations[self.revision.name, self.transport][control.capabilities] = self._declared
         if control.capabilities in DECLARABLE_FEATURES:
             self.probing.features[control.capabilities] = declares(self._declared, control.capabilities)
         samples_unasked = control.capabilities == "none" and self._declared.get("sampling") is not None
@@ -92,7 +107,7 @@ class ClientGroupRunner(GroupRunner):
         prompt = attempt.transcript.first(Prompt)
         self._model = "own" if prompt is None else "provider" if prompt.dialect else "adapter"
         self.leaving_is_odd = not attempt.transcript.has(Exit)
-        self.check_load([attempt])
+        self._check_load([attempt])
         result = self.result_of(attempt)
         attempt.transcript.close()
         if not result.verdict.accepted:
@@ -115,19 +130,24 @@ class ClientGroupRunner(GroupRunner):
 
     async def start(self, case: Case, *, alone: bool = False) -> Attempt:
         self.ensure_can_go_on()
-        await self.take_turn()
+        await self.turn.take()
         return await self._launches.start(case, alone=alone)
 
     async def wait_for_open_cases(self) -> None:
+        await self._launches.doubt_open_cases()
         if self._launches.has_open_cases:
             await self.give_up_turn()  # other groups may play while this one waits out its silent cases
         await self._launches.wait_for_open_cases()
 
-    def check_load(self, attempts: Sequence[Attempt]) -> None:
+    async def finish(self, attempts: list[Attempt]) -> list[Attempt]:
+        await self.wait_for_open_cases()
+        self._check_load(attempts)
+        return attempts
+
+    def _check_load(self, attempts: Sequence[Attempt]) -> None:
         for attempt in attempts:
             exit_ = attempt.transcript.first(Exit)
-            crashed = exit_ and (self.leaving_is_odd or not exit_.orderly)
-            if crashed or (attempt.transcript.has(Silence) and not attempt.was_overtaken):
+            if (exit_ and (self.leaving_is_odd or not exit_.orderly)) or attempt.transcript.has(Silence):
                 self._launches.doubt()
 
     async def linger(self) -> bool:

@@ -21,23 +21,23 @@ from ..transcript.events import Prompt, Silence
 from ..transcript.transcript import Transcript
 from .blame import DYING_SECONDS, Attempt
 from .context import RunContext
-from .turns import PlayAloneError
+from .spare_launches import Purpose
+from .turns import SUSPECT_SHARE, PlayAloneError
 
 _LEAST_PATIENCE = 0.05
-_MOST_CLOSING = 24
 _MANY_HANGS = 5
-_MAX_CALL_SECONDS = 8.0  # a call that is held open for silent cases must end before the client's own timeout does
 
 
 class ClientLaunches:
     def __init__(self, context: RunContext, revision: Revision, transport: str, capability_set: str) -> None:
-        self._context, self._revision, self._transport = context, revision, transport
-        self._capability_set = capability_set
+        self._context, self._revision = context, revision
+        self._purpose = Purpose(revision, transport, capability_set)
         self._connection: ClientConnection | None = None
         self._launches = 0
         self._ever_opened = False
-        self.had_company = False  # other groups were playing too
-        self._abandoned = 0  # launches that were left with a case that seemed to hang
+        self._had_company = False  # other groups were playing too
+        self._hung: list[ClientConnection] = []  # the launches that were left with a case that seemed to hang
+        self._bears_copies = True  # no launch has failed beside those
         self._is_fresh = True  # the current launch has begun no case
         self._patience = _LEAST_PATIENCE  # how long a case may take before it seems silent; learnt from the client
         self._playing: list[anyio.TaskHandle[None]] = []
@@ -45,17 +45,15 @@ class ClientLaunches:
 
     async def connection_for(self, case: Case) -> ClientConnection:
         """A launch that has a call open, and can take the case."""
-        self.had_company |= self._context.turns.are_shared
+        self._had_company |= self._context.turns.are_shared
         if self._connection and await self._can_take(self._connection, case):
             return self._connection
-        await self.disconnect()
-        await self._context.wait_for_closing_clients(at_most=_MOST_CLOSING - 1)
-        connection = await self._context.client_connection(self._revision, self._transport, self._capability_set)
-        self._connection = connection
+        await self._leave_launch()
+        connection = self._connection = await self._next_launch()
         self._launches, self._is_fresh = self._launches + 1, True
-        others_alive = self._context.closing_clients > 0
+        others_alive = bool(self._context.hung_launches) or self._launches_early
         try:
-            await connection.open(self._capability_set)
+            await connection.open(self._purpose.capability_set)
         except UnsupportedError as error:
             if not self._ever_opened:
                 raise
@@ -65,23 +63,65 @@ class ClientLaunches:
             self.doubt()
             if not others_alive:
                 raise
-            await self.disconnect()  # it may not bear a second copy of itself
-            await self._context.wait_for_closing_clients()
+            await self.disconnect()
+            self._bears_copies = False
+            await self._context.hung_launches.wait_for_all()
             return await self.connection_for(case)
         self._ever_opened = True
         return connection
 
+    async def _next_launch(self) -> ClientConnection:
+        spare = self._context.spare_launches
+        await self._context.hung_launches.wait_for_room()
+        if not self._context.turns.are_shared:
+            await spare.close(but=self._purpose)  # the client may not bear a second copy of itself
+        connection = await spare.take(self._purpose)
+        if self._launches_early:
+            await spare.start(self._purpose, self._context.settings.jobs)
+        return connection
+
+    @property
+    def _launches_early(self) -> bool:
+        """Where each hang costs a launch, the next ones start while this one plays."""
+        return len(self._hung) >= _MANY_HANGS and self._bears_copies and self._context.settings.jobs > 1
+
     def doubt(self) -> None:
         """Something went wrong that load, or a second copy of the client, could explain."""
-        if self.had_company:
+        if self._had_company:
             raise PlayAloneError
 
+    async def doubt_open_cases(self) -> None:
+        """With company they are not given their whole timeout, since their silence would not count."""
+        if self._had_company and self.has_open_cases:
+            with anyio.move_on_after(SUSPECT_SHARE * self._context.settings.timeout):
+                for playing in self._playing:
+                    await playing.wait()
+                return
+            self.doubt()
+
     async def disconnect(self) -> None:
+        await self._leave_launch()
+        if self._launches_early:
+            await self._context.spare_launches.close()
+
+    async def _leave_launch(self) -> None:
         connection, self._connection = self._connection, None
         if connection and connection.open_transcripts:
-            self._context.close_when_idle(connection)
+            self._hung.append(connection)
+            self._context.hung_launches.add(connection)
         elif connection:
             await connection.close()
+
+    async def leave_for(self, capability_set: str) -> None:
+        """Leaves the launch to a group that would ask for other capabilities."""
+        if (connection := self._connection) and not connection.open_transcripts and await self._is_ready(connection):
+            self._context.spare_launches.leave(self._purpose._replace(capability_set=capability_set), connection)
+            self._connection = None
+
+    async def end_all(self) -> None:
+        """Gives up the cases that are still open."""
+        await self.disconnect()
+        await self._context.hung_launches.end(self._hung)
 
     async def play(self, case: Case, transcript: Transcript | None = None) -> Attempt:
         """Plays a case to its end. `transcript` is the handshake's, for the case that opens a launch."""
@@ -108,15 +148,15 @@ class ClientLaunches:
         self._playing.append(playing)
         can_overtake = self._revision.has(Feature.SERVER_REQUESTS) and connection.calls and connection.calls[0].cases
         if can_overtake and not alone:
-            fit_to_go_on = attempt.was_overtaken = await self._answers_plain_request(connection)
+            fit_to_go_on = await self._answers_plain_request(connection)
             if fit_to_go_on and ended():  # the case was only slow
                 self._patience = min(max(self._patience, time.monotonic() - began), 4 * self._patience)
         else:
-            fit_to_go_on = await connection.watch.until(ended, 4 * self._patience)
+            # A launch that is ready costs less than the wait.
+            fit_to_go_on = await connection.watch.until(ended, 0 if self._launches_early else 4 * self._patience)
         if not fit_to_go_on:
-            await self.disconnect()
-            self._abandoned += 1
-            if self._abandoned >= _MANY_HANGS:  # rather than wait for them all, only to start over
+            await self._leave_launch()
+            if len(self._hung) >= _MANY_HANGS:  # rather than wait for them all, only to start over
                 self.doubt()
         return attempt
 
@@ -152,14 +192,16 @@ class ClientLaunches:
         return ended and probe.transcript.has(Prompt)
 
     async def _can_take(self, connection: ClientConnection, case: Case) -> bool:
-        if connection.calls_made >= MAX_CALLS - 5 or any(
-            id_key(ask.id) in connection.requests.kit_ids for ask in case.asks
-        ):
+        if any(id_key(ask.id) in connection.requests.kit_ids for ask in case.asks):
+            return False
+        # A case with a scenario may do more with the call's stream than add to it.
+        return await self._is_ready(connection) and not (case.play and connection.calls[0].cases)
+
+    async def _is_ready(self, connection: ClientConnection) -> bool:
+        if connection.calls_made >= MAX_CALLS - 5:
             return False
         if not await connection.watch.until(lambda: connection.calls, self._patience) or connection.watch.over:
             return False
         # A second call, or a stray retry, shows a client that is out of step: it might not read the next case.
         call, *others = connection.calls
-        # A case with a scenario may do more with the call's stream than add to it.
-        is_free = not (case.play and call.cases)
-        return is_free and not others and not call.is_retry and time.monotonic() - call.opened < _MAX_CALL_SECONDS
+        return not others and not call.is_retry and call.is_recent

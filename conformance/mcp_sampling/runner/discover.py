@@ -16,6 +16,7 @@ from ..transport.command_line import quote
 from ..transport.framing import Lines
 from .context import RunContext
 from .settings import Settings
+from .spare_launches import Purpose
 
 PLACEHOLDERS = ("{url}", "{server}", "{model}")
 
@@ -49,33 +50,35 @@ async def discover(context: RunContext) -> Discovery:
 async def _find_role(context: RunContext) -> tuple[Role, bool]:
     """Launches the command as a client, and greets it as a server: which it is, and whether it may be an older one."""
     settings = context.settings
-    connection = ClientConnection(context.launcher, REVISIONS[settings.revisions[0]], settings.transports[0])
-    lines, printed, answered = Lines(), bytearray(), False
+    purpose = Purpose(REVISIONS[settings.revisions[0]], settings.transports[0], "sampling")
+    connection = ClientConnection(context.launcher, purpose.revision, purpose.transport)
+    lines, answered = Lines(), False
 
     def on_output(chunk: bytes) -> None:
         nonlocal answered
-        printed.extend(chunk[-2048:])
-        del printed[:-2048]
+        connection.process.keep_tail(chunk)
         with contextlib.suppress(codec.LimitError):
-            for line in lines.feed(chunk):
+            for line in () if connection.heard_from else lines.feed(chunk):
                 with contextlib.suppress(codec.JunkError):
                     answered = answered or (b"jsonrpc" in line and is_response(codec.decode(line)))
         connection.watch.notify()
 
-    try:
-        await connection.launch("sampling", on_output)
-        greeting = {"protocolVersion": newest(Feature.SESSIONS).name, "capabilities": {}, "clientInfo": KIT_INFO}
-        connection.process.write(codec.encode(request(1, "initialize", greeting)) + b"\n")
-        await connection.watch.until(lambda: connection.heard_from or answered, settings.launch_timeout)
-        if connection.heard_from or connection.process.status == UNSUPPORTED_STATUS:
-            return "client", not connection.heard_from or connection.offered is not None or settings.tries_older
-        if answered:
-            return "server", True
-        how = connection.ending.replace("the client", "it") or f"the kit waited {settings.launch_timeout:g} s"
-        problem = f"The target neither connected as a client nor answered as a server: {how}."
-        raise UnreachableError(problem, CONTRACT_HINT, (printed.decode(errors="replace") + connection.stderr)[-2048:])
-    finally:
-        await connection.close()
+    await connection.launch(purpose.capability_set, on_output)
+    greeting = {"protocolVersion": newest(Feature.SESSIONS).name, "capabilities": {}, "clientInfo": KIT_INFO}
+    connection.process.write(codec.encode(request(1, "initialize", greeting)) + b"\n")
+    await connection.watch.until(lambda: connection.heard_from or answered, settings.launch_timeout)
+    if connection.heard_from or connection.process.status == UNSUPPORTED_STATUS:
+        connection.process.close_input()
+        context.spare_launches.leave(purpose, connection)
+        return "client", not connection.heard_from or connection.offered is not None or settings.tries_older
+    how, output = connection.ending.replace("the client", "it"), connection.stderr
+    await connection.close()
+    if answered:
+        return "server", True
+    how = how or f"the kit waited {settings.launch_timeout:g} s"
+    raise UnreachableError(
+        f"The target neither connected as a client nor answered as a server: {how}.", CONTRACT_HINT, output
+    )
 
 
 async def _discover_client(context: RunContext, may_be_older: bool) -> Discovery:
@@ -111,9 +114,9 @@ async def _refusal_of_client(context: RunContext, name: str) -> UnsupportedError
     """The proof that a client speaks the revision on no transport."""
     revision, refusal = REVISIONS[name], None
     for transport in context.settings.transports:
-        connection = context.first_launches[revision, transport] = ClientConnection(
-            context.launcher, revision, transport
-        )
+        await context.spare_launches.close(but=(purpose := Purpose(revision, transport, "sampling")))
+        connection = await context.spare_launches.take(purpose)
+        context.spare_launches.leave(purpose, connection)
         try:
             with contextlib.suppress(UnreachableError):  # the first group reports it
                 await connection.open("sampling")

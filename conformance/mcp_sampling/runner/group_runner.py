@@ -16,6 +16,7 @@ from .blame import Attempt, Blame
 from .context import RunContext
 from .probing import Probing
 from .result import CaseResult
+from .turns import Turn
 
 # These three are shares of the size that one transcript may have.
 HEAVY = 0.05  # a case that fills this much is heavy
@@ -28,8 +29,8 @@ Results = dict[str, CaseResult]  # by case id
 
 
 class GroupRunner:
-    def __init__(self, context: RunContext, revision: Revision, transport: str) -> None:
-        self.context, self.revision, self.transport = context, revision, transport
+    def __init__(self, context: RunContext, turn: Turn, revision: Revision, transport: str) -> None:
+        self.context, self.turn, self.revision, self.transport = context, turn, revision, transport
         self.limit = ""  # the first of the kit's limits that kept a case from being judged
         self.unreachable: UnreachableError | None = None  # why no more cases can be played
         self.probing = Probing(revision)
@@ -38,11 +39,10 @@ class GroupRunner:
         self._unjudged: list[Attempt] = []
         self._unjudged_size = 0.0
         self._heavy = 0.0
-        self._has_turn = False
 
     async def run(self, cases: Sequence[Case], *, linger: bool = False) -> list[CaseResult]:
         """With `linger`, a crash that comes only after the last case is seen too."""
-        await self.take_turn()
+        await self.turn.take()
         results = await self._results_of(cases, linger=linger)
         with self.stop_if_unreachable():
             for result in results:
@@ -71,8 +71,9 @@ class GroupRunner:
     async def wait_for_open_cases(self) -> None:
         pass
 
-    def check_load(self, attempts: Sequence[Attempt]) -> None:
-        """Raises PlayAloneError if the play of other groups may be what made one of these fail."""
+    async def finish(self, attempts: list[Attempt]) -> list[Attempt]:
+        """Waits for their ends, and returns the plays that count. Raises PlayAloneError if company may be to blame."""
+        raise NotImplementedError
 
     async def linger(self) -> bool:
         """Gives a crash the time to show in the case that was played last. True if the target still takes cases."""
@@ -87,6 +88,10 @@ class GroupRunner:
     async def disconnect(self) -> None:
         raise NotImplementedError
 
+    async def hand_over(self, capability_set: str) -> None:
+        """Makes way for the next group of its series, which needs these capabilities."""
+        await self.disconnect()
+
     # Playing and judging.
 
     async def _results_of(self, cases: Sequence[Case], *, linger: bool) -> list[CaseResult]:
@@ -99,7 +104,7 @@ class GroupRunner:
         return [self.final_result(case, results.get(case.id)) for case in cases]
 
     async def _play_one(self, case: Case, linger: bool) -> CaseResult:
-        await self.take_turn()
+        await self.turn.take()
         return (await self._results_of([case], linger=linger))[0]
 
     async def play(self, case: Case, results: Results) -> None:
@@ -111,9 +116,7 @@ class GroupRunner:
             await self.judge_all(results)
 
     async def judge_all(self, results: Results) -> None:
-        await self.wait_for_open_cases()
-        self.check_load(self._unjudged)
-        blame = Blame(self._unjudged, self)
+        blame = Blame(await self.finish(self._unjudged), self)
         self._unjudged, self._unjudged_size = [], 0.0
         with self.stop_if_unreachable():
             await blame.investigate()
@@ -150,16 +153,9 @@ class GroupRunner:
 
     # Turns and limits.
 
-    async def take_turn(self) -> None:
-        if not self._has_turn:
-            await self.context.turns.take(self)
-            self._has_turn = True
-
     async def give_up_turn(self) -> None:
         await self.disconnect()
-        if self._has_turn:
-            self._has_turn = False
-            self.context.turns.give_up(self)
+        self.turn.give_up()
 
     def count_against_limits(self, scenario: Scenario, transcript: Transcript) -> None:
         limit = None if scenario.seeks_limit else transcript.first(LimitReached)

@@ -1,6 +1,6 @@
 """Which cases a target gets, and which of them play together."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 
 from ..cases.needs import content_features
@@ -43,6 +43,26 @@ class Group:
     @property
     def lane(self) -> Lane:
         return self.revision.name, self.transport
+
+
+Series = list[Group]  # groups of one lane that play one after another, since each may go on with the launch before
+
+# A client's groups, each with the name of its series.
+_SERIES = {
+    "sampling": "sampling",
+    "tools": "tools",
+    GENERATED: "tools",
+    "none": "few",
+    "context": "few",
+    "tasks": "few",
+}
+
+
+def in_series(groups: Iterable[Group]) -> list[Series]:
+    found: dict[tuple[Lane, str], Series] = {}
+    for group in groups:
+        found.setdefault((group.lane, _SERIES[group.name] if group.role == "client" else group.name), []).append(group)
+    return [sorted(each, key=lambda group: group.name != "none") for each in found.values()]
 
 
 def plan(settings: Settings, discovery: Discovery, cases: Sequence[Case]) -> list[Group]:

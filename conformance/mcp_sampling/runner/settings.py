@@ -15,7 +15,7 @@ class Settings(Target):
     transports: tuple[str, ...] = ()
     examples: int = 0
     seed: int = 0
-    jobs: int = 1  # how many launches of a client play at once
+    jobs: int = 1  # how many launches play at once
     narrowed: bool = False  # cases were picked, so none may come after the one that makes the target die late
     for_report: bool = False  # a report was asked for, so passed cases keep their evidence
 

@@ -119,6 +119,6 @@ class ServerScenario(Scenario):
 
 def check_follow_up(judge: ServerJudge, requirement: str) -> Outcome:
     """The call that follows a scenario succeeds, as a plain one does."""
-    following = judge.step(Step.FOLLOW_UP)[-1]
+    following = [call for call in judge.step(Step.FOLLOW_UP) if call.method != "tools/list"][-1]
     problem = f"the next call failed: {describe(following)}"
     return judge.given_working_tool(judge.at(following).require(following.succeeded, requirement, problem))

@@ -34,7 +34,7 @@ async def serve_asgi(application: Any, listening: socket.socket) -> None:
     config = uvicorn.Config(
         application,
         interface="asgi3",
-        http="h11",
+        http="h11",  # httptools is quicker, but drops the body of a POST that offers to upgrade to HTTP/2, as Java's do
         ws="none",
         lifespan="off",
         log_config=None,

@@ -60,6 +60,17 @@ class Process:
         start = self._tail.rfind(b"\n", 0, max(0, len(self._tail) - (self.printed - printed))) + 1
         return self._tail[start:].decode(errors="replace") if start else self.tail
 
+    def memory(self) -> int:
+        """The resident bytes of the process and its descendants."""
+        with contextlib.suppress(psutil.Error):
+            if self._process:
+                root = psutil.Process(self._process.pid)
+                return sum(each.memory_info().rss for each in (root, *root.children(recursive=True)))
+        return 0
+
+    def close_input(self) -> None:
+        self._input.close()
+
     def write(self, data: bytes) -> None:
         self._input.put([data])
 
@@ -67,7 +78,7 @@ class Process:
         """Closes its input and gives it `grace` seconds to leave by itself, then asks, then kills."""
         if self._process and self._supervisor:
             self._note_family(self._process)
-            self._input.close()
+            self.close_input()
             await _exit_within(self._process, grace)
             self._supervisor.cancel()
             await self._supervisor.wait()
@@ -76,8 +87,8 @@ class Process:
         assert process.stdout and process.stderr
         try:
             async with anyio.create_task_group() as pipes:
-                pipes.start_soon(_read, process.stdout, self._on_output or self._keep_tail)
-                pipes.start_soon(_read, process.stderr, self._keep_tail)
+                pipes.start_soon(_read, process.stdout, self._on_output or self.keep_tail)
+                pipes.start_soon(_read, process.stderr, self.keep_tail)
                 if process.stdin:
                     pipes.start_soon(self._feed, process.stdin)
                 status = await process.wait()
@@ -89,7 +100,7 @@ class Process:
             with anyio.CancelScope(shield=True):
                 await self._end(process)
 
-    def _keep_tail(self, chunk: bytes) -> None:
+    def keep_tail(self, chunk: bytes) -> None:
         self._tail = (self._tail + chunk)[-TAIL_BYTES:]
         self.printed += len(chunk)
 

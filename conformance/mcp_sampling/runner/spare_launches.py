@@ -1,0 +1,50 @@
+"""The launches of a client that nobody is playing on: started early, or left by discovery or by another group."""
+
+from collections import defaultdict
+from typing import NamedTuple
+
+from ..peers.client import ClientConnection
+from ..peers.launcher import Launcher
+from ..protocol.revisions import Revision
+
+
+class Purpose(NamedTuple):
+    """What a client is told when it is launched."""
+
+    revision: Revision
+    transport: str
+    capability_set: str
+
+
+class SpareLaunches:
+    def __init__(self, launcher: Launcher) -> None:
+        self._launcher = launcher
+        self._spare: defaultdict[Purpose, list[ClientConnection]] = defaultdict(list)
+
+    def leave(self, purpose: Purpose, connection: ClientConnection) -> None:
+        self._spare[purpose].append(connection)
+
+    async def start(self, purpose: Purpose, count: int = 1) -> None:
+        """Launches the client until there are that many. It does not wait for them to connect."""
+        while len(self._spare[purpose]) < count:
+            self.leave(purpose, connection := self._new(purpose))
+            await connection.launch(purpose.capability_set)
+
+    async def take(self, purpose: Purpose) -> ClientConnection:
+        """The oldest that has not been kept waiting too long, or else one that is yet to be launched."""
+        while self._spare[purpose]:
+            connection = self._spare[purpose].pop(0)
+            if len(connection.calls) <= 1 and all(call.is_recent for call in connection.calls):
+                return connection
+            await connection.close()
+        return self._new(purpose)
+
+    async def close(self, *, but: Purpose | None = None) -> None:
+        for purpose in [each for each in self._spare if each != but]:
+            connections = self._spare[purpose]
+            self._spare[purpose] = [each for each in connections if each.watch.over]  # these still tell why they ended
+            for connection in connections:
+                await connection.close()
+
+    def _new(self, purpose: Purpose) -> ClientConnection:
+        return ClientConnection(self._launcher, purpose.revision, purpose.transport)
