@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from fnmatch import fnmatchcase
 
-from ..protocol.messages import ROLES, Obj, Role
+from ..protocol.messages import ROLES, Lane, Obj, Role
 from ..protocol.requirements import REQUIREMENTS
-from ..runner.plan import GENERATED, Lane
+from ..runner.plan import GENERATED
 from .entries import Entry, KnownCause, KnownRequirement, Works, file_of, parts_of
 from .evidence import SAMPLING, TOOL, Evidence, Slot
 

@@ -5,9 +5,8 @@ from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 from functools import cache
 
-from ..protocol.messages import TRANSPORTS, Obj
+from ..protocol.messages import TRANSPORTS, Lane, Obj
 from ..protocol.revisions import REVISIONS
-from ..runner.plan import Lane
 from .evidence import Slot
 
 _PATTERN = re.compile(rf"(.*?)(?:@({'|'.join(REVISIONS)}))?(?:@({'|'.join(TRANSPORTS)}))?", re.DOTALL)

@@ -3,8 +3,7 @@
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 
-from ..protocol.messages import Obj, Role
-from ..runner.plan import Lane
+from ..protocol.messages import Lane, Obj, Role
 
 Slot = tuple[str, str, str]  # case, revision, transport
 

@@ -5,9 +5,8 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 
 from ..judge.features import CONTENT_FEATURES, DECLARABLE_FEATURES
-from ..protocol.messages import Obj
-from ..runner.plan import Lane
-from ..scenarios.server import FIXTURES
+from ..protocol.messages import Lane, Obj
+from ..transcript.case import FIXTURES
 
 _MOST_INCONCLUSIVE = 0.1  # of the cases that apply
 

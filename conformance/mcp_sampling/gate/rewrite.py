@@ -6,9 +6,8 @@ from dataclasses import replace
 from fnmatch import fnmatchcase
 from typing import TypeVar
 
-from ..protocol.messages import TRANSPORTS
+from ..protocol.messages import TRANSPORTS, Lane
 from ..protocol.revisions import REVISIONS
-from ..runner.plan import Lane
 from .baseline import Baseline, is_dead, slots_of
 from .entries import Entry, KnownCause, KnownRequirement, Works, file_of, matches, parts_of
 from .evidence import SAMPLING, Evidence, Slot

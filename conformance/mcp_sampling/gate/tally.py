@@ -5,10 +5,9 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime
 
 from ..peers.errors import UnreachableError
-from ..protocol.messages import Obj
+from ..protocol.messages import Lane, Obj
 from ..protocol.requirements import LEVELS, REQUIREMENTS
 from ..protocol.revisions import REVISIONS, span
-from ..runner.plan import Lane
 from .evidence import SAMPLING, TOOL
 from .proof import Proof
 

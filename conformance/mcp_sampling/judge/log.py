@@ -1,5 +1,6 @@
 """Judging recorded traffic, which may start anywhere and does not say who sent what."""
 
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from typing import Any
 
@@ -25,11 +26,14 @@ from . import sampling
 from .finding import Finding
 from .outcomes import Met, Outcome, Outcomes
 from .wire.conversation import Conversation
+from .wire.records import Exchange
 
 _SERVER_METHODS = (SAMPLE, "elicitation/create", "roots/list")
 _RESULT_MEMBERS = {"role", "model", "stopReason"}
 _MOST_PINGS = 1000
-_SESSIONS, _STATELESS = newest(Feature.SESSIONS), newest(Feature.STATELESS)
+_SESSIONS, _STATELESS, _NEWEST = newest(Feature.SESSIONS), newest(Feature.STATELESS), newest()
+
+_Check = Callable[[Exchange], Iterable[Outcome]]
 
 
 class UnknownMessageError(Exception):
@@ -43,7 +47,7 @@ class LogJudge:
         self.judged_sampling = False  # whether there was any sampling request or result
         self._fixed = revision
         self._shown: Revision | None = None
-        self.conversation = Conversation(revision or newest(), transport, live=False)
+        self.conversation = Conversation(revision or _NEWEST, transport, live=False)
         self._pings: dict[str, None] = {}
 
     @property
@@ -51,7 +55,7 @@ class LogJudge:
         return self.conversation.revision
 
     def feed(self, number: int, value: Any) -> list[Finding]:
-        side = dig(value, "from") if dig(value, "from") in ROLES else None
+        side = named if (named := dig(value, "from")) in ROLES else None
         message = value.get("message") if side else value
         if not isinstance(message, dict):
             raise UnknownMessageError("not a JSON object")
@@ -59,13 +63,14 @@ class LogJudge:
         # Where nothing has shown the revision, a JSON-RPC message is taken for part of a session, and a fragment is
         # read in the newest revision, which allows the most.
         enveloped = "jsonrpc" in message or "id" in message
-        self.conversation.revision = self._fixed or self._shown or (_SESSIONS if enveloped else newest())
+        self.conversation.revision = self._fixed or self._shown or (_SESSIONS if enveloped else _NEWEST)
         outcomes: list[Outcome] = []
         if not enveloped:
             outcomes += self._check_fragment(number, message)
         elif side := side or self._sender(message):
             outcomes += self.conversation.feed(number, Received(side, message))
-        return [each for each in self._concluded(outcomes) if isinstance(each, Finding)]
+        outcomes += self._check_new_exchanges(sampling.request_findings, sampling.result_findings)
+        return self._binding_findings(outcomes)
 
     def feed_event(self, number: int, event: Received | Junk) -> list[Outcome]:
         """For what is known to have been on the wire as it is, so that nothing need be guessed."""
@@ -74,24 +79,29 @@ class LogJudge:
         events = [event]
         if isinstance(event, Received) and self.revision.has(Feature.BATCHES):
             events = [replace(event, body=message) for message in unbatched(event.body)]
-        return self._concluded([outcome for each in events for outcome in self.conversation.feed(number, each)])
+        outcomes = [outcome for each in events for outcome in self.conversation.feed(number, each)]
+        outcomes += self._check_new_exchanges(sampling.check_request, sampling.check_result)
+        return [*self._binding_findings(outcomes), *(each for each in outcomes if not isinstance(each, Finding))]
 
-    def _concluded(self, outcomes: list[Outcome]) -> list[Outcome]:
-        outcomes += self._check_new_exchanges()
+    def _binding_findings(self, outcomes: list[Outcome]) -> list[Finding]:
         self.judged_sampling = self.judged_sampling or any(map(_concerns_sampling, outcomes))
-        findings = (replace(each, revision=self.revision) for each in outcomes if isinstance(each, Finding))
-        binding = [each for each in findings if each.requirement in IN_REVISION[self.revision]]
-        return [*binding, *(each for each in outcomes if not isinstance(each, Finding))]
+        return [
+            replace(each, revision=self.revision)
+            for each in outcomes
+            if isinstance(each, Finding) and each.requirement in IN_REVISION[self.revision]
+        ]
 
-    def _check_new_exchanges(self) -> Outcomes:
+    def _check_new_exchanges(self, of_request: _Check, of_result: _Check) -> Outcomes:
+        """Working out what a message has met takes long, so the caller chooses checks that do or do not."""
         exchanges = self.conversation.exchanges
         for exchange in exchanges.asked:
-            yield from sampling.check_request(exchange)
+            self.judged_sampling = True
+            yield from of_request(exchange)
         for exchange in exchanges.answered:
             yield from sampling.check_not_completed(exchange)
             yield from sampling.check_refusal_code(exchange)
             if exchange.completed and exchange.answered:
-                yield from sampling.check_result(exchange.result, exchange.answered, self.revision, exchange)
+                yield from of_result(exchange)
         exchanges.asked.clear()
         exchanges.answered.clear()
 
@@ -103,7 +113,7 @@ class LogJudge:
         elif value.keys() & {"messages", "maxTokens"}:
             exchanges.ask(value, Mark(number), self.revision, None, None)
         elif value.keys() & _RESULT_MEMBERS:
-            yield from sampling.check_result(value, Mark(number), self.revision)
+            yield from sampling.check_lone_result(value, Mark(number), self.revision)
         elif value.keys() & {"resultType", "inputRequests"}:
             yield from self.conversation.feed(number, Received("server", response("", {"result": value})))
         elif value.keys() == {"result"} and isinstance(value["result"], dict):
@@ -117,13 +127,15 @@ class LogJudge:
         if method == "ping":
             self._pings = dict.fromkeys([*list(self._pings)[-_MOST_PINGS:], key])
             return None
-        if method is None:
-            awaited = any(key in calls for calls in pending.values())
+        if method is None and key in self._pings:
             is_empty = "result" in message and as_object(message["result"]).keys() <= {"_meta", "resultType"}
-            if key in self._pings and (is_empty or not awaited):
+            if is_empty or not any(key in calls for calls in pending.values()):
                 del self._pings[key]
                 return None
+        if method is None:
             return self._responder(message, key)
+        if method in _SERVER_METHODS:
+            return "server"
         if method == CANCELLED:
             return "server" if id_key(dig(message, "params", "requestId")) in pending["server"] else "client"
         if method == PROGRESS:
@@ -136,7 +148,7 @@ class LogJudge:
         about_task = str(method).startswith("tasks/") and self.conversation.tasks.knows(
             dig(message, "params", "taskId")
         )
-        return "server" if method in _SERVER_METHODS or about_task else "client"
+        return "server" if about_task else "client"
 
     def _responder(self, message: Obj, key: str) -> Role:
         waiting = {side: calls[key] for side, calls in self.conversation.pending.items() if key in calls}

@@ -75,6 +75,7 @@ class Checker:
 
     def check_schema(self, requirement: str, message: Any, revision: Revision, schema: str, *member: str) -> Outcomes:
         """Holds a message, or one member of it, to a schema."""
-        found = schemas.violations(dig(message, *member), revision, schema)
+        if not (found := schemas.violations(dig(message, *member), revision, schema)):
+            return iter([Met(self.side, (requirement,))])
         faults = (Fault(requirement, (*member, *each.path), each.problem) for each in found)
         return self.report_faults((requirement,), faults)

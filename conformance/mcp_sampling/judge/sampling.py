@@ -8,23 +8,39 @@ from ..protocol.rules import result_faults
 from ..protocol.values import dig, show
 from ..transcript.transcript import Mark
 from . import coverage
+from .finding import Finding
 from .kinds import Kind
-from .outcomes import Checker, Outcomes
+from .outcomes import Checker, Met, Outcomes
 from .wire.records import Exchange
 
 
+def request_findings(exchange: Exchange, but: tuple[str, ...] = ()) -> list[Finding]:
+    checker, faults = Checker("server", exchange.asked), exchange.faults
+    return [
+        checker.report_fault(each, relayed=each in exchange.echoed) for each in faults if each.requirement not in but
+    ]
+
+
 def check_request(exchange: Exchange, but: tuple[str, ...] = ()) -> Outcomes:
-    checker, tested = Checker("server", exchange.asked), coverage.of_request(exchange.params, exchange.capabilities)
-    faults = [each for each in exchange.faults if each.requirement not in but]
-    yield from (checker.report_fault(each, relayed=each in exchange.echoed) for each in faults)
-    yield checker.met(*tested - {each.requirement for each in faults})
+    yield from (findings := request_findings(exchange, but))
+    tested = coverage.of_request(exchange.params, exchange.capabilities)
+    yield Met("server", tested - {each.requirement for each in findings})
 
 
-def check_result(result: Any, at: Mark, revision: Revision, request: Exchange | None = None) -> Outcomes:
-    params, asked = (request.params, Mark(request.asked.event)) if request else (None, None)
-    return Checker("client", at, asked).report_faults(
-        coverage.of_result(result, params), result_faults(result, revision, params)
-    )
+def result_findings(exchange: Exchange) -> list[Finding]:
+    assert exchange.answered
+    checker = Checker("client", exchange.answered, Mark(exchange.asked.event))
+    return [checker.report_fault(each) for each in exchange.faults_as_answer]
+
+
+def check_result(exchange: Exchange) -> Outcomes:
+    yield from (findings := result_findings(exchange))
+    yield Met("client", coverage.of_result(exchange.result, exchange.params) - {each.requirement for each in findings})
+
+
+def check_lone_result(result: Any, at: Mark, revision: Revision) -> Outcomes:
+    """One whose request is not known."""
+    return Checker("client", at).report_faults(coverage.of_result(result, None), result_faults(result, revision))
 
 
 def check_not_completed(exchange: Exchange) -> Outcomes:

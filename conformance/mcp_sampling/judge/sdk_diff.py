@@ -1,5 +1,6 @@
 """Every difference between the params or result that an SDK was given, and what it passed on."""
 
+import json
 from collections import defaultdict, deque
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -62,6 +63,8 @@ class _Place:
 
 
 def between(sent: Any, got: Any, revision: Revision) -> Iterator[Difference]:
+    if sent == got and json.dumps(sent, sort_keys=True) == json.dumps(got, sort_keys=True):  # to Python, 1 is true
+        return iter(())
     top = _Place(schemas.member_names(revision))
     return islice(_differences(canonical(sent), canonical(got), top), _MOST_LOSSES)
 

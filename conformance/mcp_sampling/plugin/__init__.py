@@ -1,5 +1,7 @@
 """The pytest entry point. Without a target it only declares options, so it imports little else."""
 
+import contextlib
+import gc
 import sys
 from collections.abc import Generator, Iterator
 from importlib.machinery import ModuleSpec, PathFinder
@@ -46,7 +48,8 @@ def pytest_load_initial_conftests(
 @pytest.fixture(scope="session")
 def sampling_server(pytestconfig: pytest.Config) -> Iterator["SamplingServers"]:
     """Launches an MCP server, or connects to one, so that a test can call its tools and play the model."""
-    from .fixture import SamplingServers
+    with _importing_quickly(pytestconfig):
+        from .fixture import SamplingServers
 
     pytestconfig.pluginmanager.register(servers := SamplingServers(pytestconfig))
     yield servers
@@ -70,12 +73,26 @@ class _Unrewritten:
         return PathFinder.find_spec(name, path) if name.startswith(("mcp_sampling.", "anyio.")) else None
 
 
+@contextlib.contextmanager
+def _importing_quickly(config: pytest.Config) -> Iterator[None]:
+    """Importing makes many objects and no garbage, so the collector would only cost time."""
+    sys.meta_path.insert(0, _Unrewritten)  # it stays, since some modules are imported only when they are needed
+    config.add_cleanup(lambda: sys.meta_path.remove(_Unrewritten))
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
 def pytest_configure(config: pytest.Config) -> None:
     if _has_target(config):
-        sys.meta_path.insert(0, _Unrewritten)
-        config.add_cleanup(lambda: sys.meta_path.remove(_Unrewritten))
-        from .finish import register
+        with _importing_quickly(config):
+            from .finish import register
 
-        register(config)
+            register(config)
+            gc.freeze()  # all this lives to the end, so the collector need not walk it again and again
     elif target_option.is_taken(config) and any(config.getoption(key(name)) for name in OPTIONS):
         raise pytest.UsageError(f"{target_option.HINT}, or use `mcp-sampling run`")

@@ -24,8 +24,7 @@ from ..runner.discover import Discovery, evident_role
 from ..runner.plan import Group, plan
 from ..runner.run import Run
 from ..scenarios.catalogue import check_case
-from ..scenarios.server import FIXTURES
-from ..transcript.case import Case
+from ..transcript.case import FIXTURES, Case
 from . import target_option
 from .options import Options
 

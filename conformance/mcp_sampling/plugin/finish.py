@@ -24,7 +24,7 @@ from ..report import files, markdown, terminal
 from ..report.text import one_line, write_atomically
 from ..runner.discover import Discovery
 from ..runner.plan import plan
-from ..scenarios.server import FIXTURES
+from ..transcript.case import FIXTURES
 from . import junit, options, selection, target_option
 from .collection import CasePlugin
 from .quiet_failures import QuietFailuresPlugin

@@ -6,7 +6,6 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-import hypothesis
 import pytest
 
 from ..cases.yamlfile import InputError
@@ -77,6 +76,8 @@ class SamplingServers:
         """The example that launches a server would overrun Hypothesis's deadline. The kit bounds each wait itself."""
         test = getattr(item, "function", None)
         if "sampling_server" in getattr(item, "fixturenames", ()) and hasattr(test, _SETTINGS):
+            import hypothesis  # it is slow to import, and such a test has done that already
+
             setattr(test, _SETTINGS, hypothesis.settings(getattr(test, _SETTINGS), deadline=None))
 
     @pytest.hookimpl(wrapper=True)

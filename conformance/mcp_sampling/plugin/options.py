@@ -25,7 +25,7 @@ from ..report import files, secrets
 from ..report.redaction import Redactor, is_plain
 from ..report.text import one_line
 from ..runner.settings import Settings
-from ..scenarios.server import FIXTURES
+from ..transcript.case import FIXTURES
 from ..transport import command_line
 from . import target_option
 from .flags import OPTIONS, SHORT_TARGET, flag, key

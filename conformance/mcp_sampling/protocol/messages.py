@@ -5,6 +5,7 @@ from typing import Any, Literal
 
 Obj = dict[str, Any]
 Role = Literal["client", "server"]
+Lane = tuple[str, str]  # a revision and a transport
 
 TRANSPORTS = ("stdio", "http")
 ROLES: tuple[Role, Role] = ("client", "server")
@@ -74,8 +75,9 @@ def answered_key(response_id: Any, pending: Collection[str]) -> str | None:
     """The key of the pending request that a response is meant for, though its id be of the wrong type, or null."""
     if response_id is None:
         return list(pending)[-1] if pending else None
-    key = id_key(response_id)
-    return next((each for each in (key, key.strip("'"), f"'{key}'") if each in pending), None)
+    if (key := id_key(response_id)) in pending:
+        return key
+    return next((each for each in (key.strip("'"), f"'{key}'") if each in pending), None)
 
 
 def unbatched(value: Any) -> list[Any]:

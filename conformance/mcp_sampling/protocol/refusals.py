@@ -31,6 +31,8 @@ class Refusal:
 
 def refusal_for(faults: list[Fault], revision: Revision) -> Refusal | None:
     """The strongest reason to refuse a request with these faults."""
+    if not faults:
+        return None
     faults = [fault for fault in faults if fault.requirement != REVISION_GATE]  # a client may know more than it must
     for fault in faults:
         if gate := _GATES.get(fault.requirement):

@@ -18,11 +18,11 @@ from .values import as_list, as_object, dig, is_number, show
 
 _TOOL_NAME = re.compile(r"[A-Za-z0-9_.-]{1,128}")
 _STRUCTURAL = ("req.message", "result.shape", "content.blocks", REVISION_GATE)
-_PROVIDER_SPELLINGS = {
-    "endTurn": ("endturn", "stop"),
-    "stopSequence": ("stopsequence",),
-    "maxTokens": ("maxtokens", "length", "maxoutputtokens"),
-    "toolUse": ("tooluse", "toolcalls", "functioncall"),
+_STANDARD_SPELLINGS = {
+    **dict.fromkeys(("endturn", "stop"), "endTurn"),
+    "stopsequence": "stopSequence",
+    **dict.fromkeys(("maxtokens", "length", "maxoutputtokens"), "maxTokens"),
+    **dict.fromkeys(("tooluse", "toolcalls", "functioncall"), "toolUse"),
 }
 
 
@@ -99,16 +99,19 @@ def result_faults(result: Any, revision: Revision, params: Any = None) -> list[F
     faults += (Fault("result.assistant", at, "a tool_result") for at, block in placed if block["type"] == "tool_result")
     faults += duplicate_uses(placed)
     faults += _stop_faults(result)
-    if isinstance(params, dict):
-        faults += _answer_faults(result, params)
-    return _binding(faults, revision)
+    return _binding(faults, revision) + answer_faults(result, revision, params)
+
+
+def answer_faults(result: Obj, revision: Revision, params: Any) -> list[Fault]:
+    """What is wrong with a well-formed result as the answer to these params."""
+    return _binding(list(_answer_faults(result, params)), revision) if isinstance(params, dict) else []
 
 
 def _stop_faults(result: Obj) -> Iterator[Fault]:
     stop, uses = result.get("stopReason"), blocks(result, "tool_use")
-    for standard, spellings in _PROVIDER_SPELLINGS.items():
-        if isinstance(stop, str) and stop != standard and stop.lower().replace("_", "").replace("-", "") in spellings:
-            yield Fault("result.stop-spelling", ("stopReason",), f"{show(stop)} is spelt {show(standard)}")
+    standard = isinstance(stop, str) and _STANDARD_SPELLINGS.get(stop.lower().replace("_", "").replace("-", ""))
+    if standard and stop != standard:
+        yield Fault("result.stop-spelling", ("stopReason",), f"{show(stop)} is spelt {show(standard)}")
     for member in ("toolCalls", "tool_calls"):
         if result.get(member):
             yield Fault("result.tool-use-blocks", (member,), "servers read calls from tool_use blocks only")

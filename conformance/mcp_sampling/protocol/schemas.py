@@ -7,7 +7,6 @@ from itertools import islice
 from typing import Any
 
 import jsonschema_rs
-from referencing import Registry, Resource
 
 from .bundled import SCHEMAS
 from .revisions import Revision
@@ -25,17 +24,16 @@ class Violation:
 
 
 @cache
-def registry(revision: Revision) -> Registry[Any]:
-    """The schemas of one revision, joined by their ids."""
+def documents(revision: Revision) -> dict[str, Any]:
+    """The schemas of one revision, by their ids."""
     files = sorted((SCHEMAS / revision.name).glob("*.json"))
-    return [Resource.from_contents(json.loads(file.read_bytes())) for file in files] @ Registry()
+    return {schema["$id"]: schema for schema in (json.loads(file.read_bytes()) for file in files)}
 
 
 @cache
 def member_names(revision: Revision) -> frozenset[str]:
     """The name of each member that the revision defines, of any object."""
-    found = (value for uri in registry(revision) for _, value in walk(registry(revision).contents(uri)))
-    return frozenset(name for value in found for name in as_object(dig(value, "properties")))
+    return frozenset(name for _, value in walk(documents(revision)) for name in as_object(dig(value, "properties")))
 
 
 def reference(revision: Revision, name: str) -> dict[str, str]:
@@ -46,9 +44,9 @@ def reference(revision: Revision, name: str) -> dict[str, str]:
 
 @cache
 def _validator(revision: Revision, name: str) -> Any:
-    # The registry raises on an address that it lacks, so nothing is ever fetched.
+    # The lookup raises on an address that it lacks, so nothing is ever fetched.
     return jsonschema_rs.Draft202012Validator(
-        reference(revision, name), retriever=registry(revision).contents, validate_formats=True
+        reference(revision, name), retriever=documents(revision).__getitem__, validate_formats=True
     )
 
 

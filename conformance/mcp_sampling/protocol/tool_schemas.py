@@ -58,7 +58,8 @@ def _compiled(text: str) -> Any:
 
 
 def _dialect(schema: Any) -> str | None:
-    named = as_object(schema).get("$schema", _DEFAULT_DIALECT)
+    if (named := as_object(schema).get("$schema", _DEFAULT_DIALECT)) == _DEFAULT_DIALECT:
+        return _DEFAULT_DIALECT
     return _DIALECTS.get(re.sub(r"^https?://|#$", "", named)) if isinstance(named, str) else None
 
 

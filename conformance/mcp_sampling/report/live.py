@@ -11,8 +11,7 @@ from pathlib import Path
 from ..cases.yamlfile import InputError
 from ..gate.tally import Tally
 from ..gate.threshold import Threshold
-from ..protocol.messages import Obj, Role
-from ..runner.plan import Lane
+from ..protocol.messages import Lane, Obj, Role
 from ..runner.result import CaseResult
 from . import files, secrets
 from .results import result_of

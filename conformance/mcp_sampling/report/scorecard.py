@@ -5,8 +5,7 @@ from dataclasses import dataclass
 from typing import Literal, get_args
 
 from ..gate.tally import FINDINGS, PASSED
-from ..protocol.messages import Obj
-from ..runner.plan import Lane
+from ..protocol.messages import Lane, Obj
 from .causes import Hit, by_cause, by_requirement, hits_of, in_words
 
 State = Literal["broken", "known", "advised", "met", "unexercised", "unchecked", "unspoken", "absent"]

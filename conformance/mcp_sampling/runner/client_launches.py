@@ -25,7 +25,8 @@ from .spare_launches import Purpose
 from .turns import SUSPECT_SHARE, PlayAloneError
 
 _LEAST_PATIENCE = 0.05
-_MANY_HANGS = 5
+_SLOW_SECONDS = 0.5  # a case is given so long before its launch is left, since a new launch costs about as much
+_MANY_HANGS = 2
 
 
 class ClientLaunches:
@@ -74,7 +75,7 @@ class ClientLaunches:
         spare = self._context.spare_launches
         await self._context.hung_launches.wait_for_room()
         if not self._context.turns.are_shared:
-            await spare.close(but=self._purpose)  # the client may not bear a second copy of itself
+            await spare.close_running(but=self._purpose)  # the client may not bear a second copy of itself
         connection = await spare.take(self._purpose)
         if self._launches_early:
             await spare.start(self._purpose, self._context.settings.jobs)
@@ -83,7 +84,11 @@ class ClientLaunches:
     @property
     def _launches_early(self) -> bool:
         """Where each hang costs a launch, the next ones start while this one plays."""
-        return len(self._hung) >= _MANY_HANGS and self._bears_copies and self._context.settings.jobs > 1
+        return self._hangs_often and self._bears_copies and self._context.settings.jobs > 1
+
+    @property
+    def _hangs_often(self) -> bool:
+        return sum(bool(each.open_transcripts) for each in self._hung) >= _MANY_HANGS
 
     def doubt(self) -> None:
         """Something went wrong that load, or a second copy of the client, could explain."""
@@ -101,8 +106,7 @@ class ClientLaunches:
 
     async def disconnect(self) -> None:
         await self._leave_launch()
-        if self._launches_early:
-            await self._context.spare_launches.close()
+        await self._context.spare_launches.discard(self._purpose)
 
     async def _leave_launch(self) -> None:
         connection, self._connection = self._connection, None
@@ -152,11 +156,11 @@ class ClientLaunches:
             if fit_to_go_on and ended():  # the case was only slow
                 self._patience = min(max(self._patience, time.monotonic() - began), 4 * self._patience)
         else:
-            # A launch that is ready costs less than the wait.
-            fit_to_go_on = await connection.watch.until(ended, 0 if self._launches_early else 4 * self._patience)
+            seconds = 0 if self._launches_early else max(4 * self._patience, _SLOW_SECONDS)
+            fit_to_go_on = await connection.watch.until(ended, seconds)
         if not fit_to_go_on:
             await self._leave_launch()
-            if len(self._hung) >= _MANY_HANGS:  # rather than wait for them all, only to start over
+            if self._hangs_often:  # rather than wait for them all, only to start over
                 self.doubt()
         return attempt
 

@@ -3,6 +3,7 @@
 import math
 import time
 from collections.abc import Awaitable, Callable, Sequence
+from itertools import pairwise
 
 from ..judge.verdict import Verdict
 from ..transcript.case import Case
@@ -53,23 +54,22 @@ class Confirmation:
         await self._connections.disconnect()
         await turn.take_alone()
         replays = {}
-        for attempt in sorted(doubtful, key=lambda each: "silence" in doubtful[each]):
+        ordered = sorted(doubtful, key=lambda each: "silence" in doubtful[each])
+        for attempt, following in pairwise([*ordered, ordered[-1]]):
             case, is_silent = attempt.case, "silence" in doubtful[attempt]
             replays[attempt] = await self._start(case, PATIENCE + 2 * self._plain_seconds if is_silent else math.inf)
             if len(doubtful) > 1 and replays[attempt] in self._connections.open_attempts:
                 replays[attempt].is_first = True  # at most a plain call came before it, so that needs no third play
-                await self._check_others_are_served(case, controls)
+                await self._check_others_are_served(following.case, controls)
         for replay in replays.values():
             await self._connections.wait_for(replay)
         if any(self._faults(replay) != doubtful[attempt] for attempt, replay in replays.items()):
             raise PlayAloneError
         return replays
 
-    async def _check_others_are_served(self, hanging: Case, controls: Sequence[Case]) -> None:
+    async def _check_others_are_served(self, like: Case, controls: Sequence[Case]) -> None:
         """If one call that hangs holds all others up, their silence proves nothing."""
-        plain = next(
-            each for each in controls if (each.tool, each.capabilities) == (hanging.tool, hanging.capabilities)
-        )
+        plain = next(each for each in controls if (each.tool, each.capabilities) == (like.tool, like.capabilities))
         if _mishaps(await self._start(plain, math.inf)):
             raise PlayAloneError
 

@@ -3,7 +3,7 @@
 from collections import defaultdict
 
 from ..peers.launcher import Launcher
-from ..protocol.messages import Obj
+from ..protocol.messages import Lane, Obj
 from .hung_launches import HungLaunches
 from .settings import Settings
 from .spare_launches import SpareLaunches
@@ -18,7 +18,7 @@ class RunContext:
         self.hung_launches = HungLaunches(launcher.tasks)
         self.written_causes: set[str] = set()  # those that a written case has shown
         self.cases_played = 0
-        # By revision and transport: how full the transcripts of heavy cases were, added up.
-        self.heavy_total: defaultdict[tuple[str, str], float] = defaultdict(float)
-        # By revision and transport: what a client declared, for each set of capabilities that it was asked for.
-        self.declarations: defaultdict[tuple[str, str], dict[str, Obj]] = defaultdict(dict)
+        # How full the transcripts of heavy cases were, added up.
+        self.heavy_total: defaultdict[Lane, float] = defaultdict(float)
+        # What a client declared, for each set of capabilities that it was asked for.
+        self.declarations: defaultdict[Lane, dict[str, Obj]] = defaultdict(dict)

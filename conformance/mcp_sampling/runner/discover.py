@@ -11,7 +11,7 @@ from ..peers.server_revisions import ServerRevisions, refuse_http_with_sse
 from ..protocol import codec
 from ..protocol.messages import Role, is_response, request
 from ..protocol.revisions import CURRENT, OLDER, REVISIONS, Feature, newest
-from ..scenarios.server import FIXTURES
+from ..transcript.case import FIXTURES
 from ..transport.command_line import quote
 from ..transport.framing import Lines
 from .context import RunContext
@@ -114,7 +114,7 @@ async def _refusal_of_client(context: RunContext, name: str) -> UnsupportedError
     """The proof that a client speaks the revision on no transport."""
     revision, refusal = REVISIONS[name], None
     for transport in context.settings.transports:
-        await context.spare_launches.close(but=(purpose := Purpose(revision, transport, "sampling")))
+        await context.spare_launches.close_running(but=(purpose := Purpose(revision, transport, "sampling")))
         connection = await context.spare_launches.take(purpose)
         context.spare_launches.leave(purpose, connection)
         try:

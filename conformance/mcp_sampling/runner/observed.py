@@ -8,14 +8,13 @@ from ..judge.finding import Finding
 from ..judge.outcomes import Outcome
 from ..judge.traffic import event_of
 from ..judge.verdict import Verdict
-from ..protocol.messages import META_CLIENT, META_SERVER, ROLES, Obj, Role
+from ..protocol.messages import META_CLIENT, META_SERVER, ROLES, Lane, Obj, Role
 from ..protocol.revisions import Revision
 from ..protocol.values import dig
 from ..transcript.case import Case
 from ..transcript.events import Event, Gap
 from ..transcript.excerpt import cut_text
 from ..transcript.transcript import Mark, Transcript
-from .plan import Lane
 from .result import CaseResult
 
 _RECENT_EVENTS = 16

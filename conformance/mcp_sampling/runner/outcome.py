@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import Self, TypedDict
 
 from ..judge.verdict import Verdict
-from ..scenarios.server import FIXTURES
+from ..transcript.case import FIXTURES
 from .group_runner import UNREACHABLE
 from .plan import Group
 from .result import CaseResult

@@ -5,15 +5,13 @@ from dataclasses import dataclass, field, replace
 
 from ..cases.needs import content_features
 from ..protocol.later_content import REVISION_GATE
-from ..protocol.messages import CAPABILITY_SETS, Role
+from ..protocol.messages import CAPABILITY_SETS, Lane, Role
 from ..protocol.requirements import REQUIREMENTS
 from ..protocol.revisions import REVISIONS, Revision
 from ..scenarios.catalogue import client_scenario, server_scenario
 from ..transcript.case import SAMPLE_TOOL, Case
 from .discover import Discovery
 from .settings import Settings
-
-Lane = tuple[str, str]  # revision, transport
 
 GENERATED = "generated"
 _ABOUT = {

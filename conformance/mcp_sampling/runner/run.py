@@ -53,7 +53,7 @@ class Run:
     def stop_discovered(self) -> None:
         """Ends what discovery left running for the groups."""
         self._loop.call(self._loop.launcher.stop_http_server)
-        self._loop.call(self._context.spare_launches.close)
+        self._loop.call(self._context.spare_launches.discard)
 
     def start(self, groups: Iterable[Group]) -> None:
         """Queues groups, so that they can play side by side, or while one waits out a silence."""

@@ -6,10 +6,11 @@ from collections.abc import Callable
 
 from ..judge.features import DECLARABLE_FEATURES
 from ..peers.errors import OwnModelError, UnreachableError, UnsupportedError
+from ..protocol.messages import Lane
 from .context import RunContext
 from .group_runner import LIMITS_HINT, GroupRunner
 from .outcome import GroupOutcome
-from .plan import GENERATED, Group, Lane, Series
+from .plan import GENERATED, Group, Series
 from .result import CaseResult
 from .spare_launches import Purpose
 from .turns import PlayAloneError, Turn
@@ -39,6 +40,7 @@ class Scheduler:
         except PlayAloneError:
             self._context.turns.narrow()
             self._context.turns.may_overlap = False
+            await self._context.spare_launches.discard()  # they started in company
             await runner.abandon()
             return await self.play(series)
         await runner.give_up_turn()

@@ -26,6 +26,7 @@ from .turns import PlayAloneError
 
 PATIENCE = 0.05  # a case in which nothing has happened for so long only waits
 _MOST_OPEN = 24
+_RECENT_SECONDS = 1.0
 
 
 class ServerConnections:
@@ -56,20 +57,24 @@ class ServerConnections:
     async def idle_connection(self, capability_set: str) -> ServerConnection:
         while True:
             await self._tidy()
-            if found := [each for each in self._idle if each.capability_set == capability_set]:
+            if found := self._idle_with(capability_set):
                 return found[-1]
             if self.overlaps and self._open and not self._may_be_stuck:
-                alike = sum(each.connection.capability_set == capability_set for each in self._open.values())
-                self._open_in_background(capability_set, min(alike or 1, self._context.settings.jobs))
+                # Cases that began to wait one just after another show that more will.
+                alike = sum(time.monotonic() - each.began < _RECENT_SECONDS for each in self._open)
+                self._open_in_background(capability_set, min(max(alike - 1, 1), self._context.settings.jobs))
             if self._open or any(name == capability_set for name, _ in self._opening):
                 await self._wait_for_change()
             else:
                 await self._open_now(capability_set)
 
-    def launch_early(self, capability_set: str) -> None:
+    def launch_early(self, capability_set: str, count: int = 1) -> None:
         """For the cases that come next."""
-        if self.overlaps and not self.is_one_process and all(c.capability_set != capability_set for c in self._idle):
-            self._open_in_background(capability_set, 1)
+        if self.overlaps and not self.is_one_process:
+            self._open_in_background(capability_set, count - len(self._idle_with(capability_set)))
+
+    def _idle_with(self, capability_set: str) -> list[ServerConnection]:
+        return [each for each in self._idle if each.capability_set == capability_set]
 
     async def start(self, scenario: ServerScenario, patience: float) -> Attempt:
         """Returns when the case has ended, or when nothing has happened in it for `patience` seconds."""
@@ -88,7 +93,10 @@ class ServerConnections:
 
     async def wait_for(self, attempt: Attempt, patience: float = math.inf) -> None:
         """Until it has ended, or nothing has happened in it for `patience` seconds."""
-        while attempt in self._open and (left := patience - _quiet_seconds(attempt.transcript)) > 0:
+        while runner := self._open.get(attempt):
+            is_reconnecting = runner.connection.watch.over
+            if (left := patience - (0 if is_reconnecting else _quiet_seconds(attempt.transcript))) <= 0:
+                break
             await self._watch.until(lambda: attempt not in self._open, left)
         await self._tidy()
 

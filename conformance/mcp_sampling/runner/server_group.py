@@ -134,7 +134,11 @@ class ServerGroupRunner(GroupRunner):
         self.ensure_can_go_on()
         if case.tool not in (await self._connections.idle_connection(case.capabilities)).callable_names:
             return None
-        attempt = await self.start(case, alone=True)
+        if (
+            attempt := await self.start(case)
+        ) in self._connections.open_attempts:  # its tool's other cases will wait too
+            self._connections.launch_early(case.capabilities, self.context.settings.jobs)
+            await self._connections.wait_for(attempt)
         if self._connections.overlaps or attempt.had_company:
             self._confirmation.check_plain_call(attempt, self._scenario(case).judge(attempt.transcript, Known()))
         return attempt.transcript

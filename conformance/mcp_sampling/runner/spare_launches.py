@@ -26,9 +26,9 @@ class SpareLaunches:
 
     async def start(self, purpose: Purpose, count: int = 1) -> None:
         """Launches the client until there are that many. It does not wait for them to connect."""
-        while len(self._spare[purpose]) < count:
-            self.leave(purpose, connection := self._new(purpose))
-            await connection.launch(purpose.capability_set)
+        for _ in range(count - len(self._spare[purpose])):
+            await (connection := self._new(purpose)).launch(purpose.capability_set)
+            self.leave(purpose, connection)
 
     async def take(self, purpose: Purpose) -> ClientConnection:
         """The oldest that has not been kept waiting too long, or else one that is yet to be launched."""
@@ -39,12 +39,20 @@ class SpareLaunches:
             await connection.close()
         return self._new(purpose)
 
-    async def close(self, *, but: Purpose | None = None) -> None:
+    async def close_running(self, *, but: Purpose | None = None) -> None:
+        """One that has ended is kept, since it still tells why."""
         for purpose in [each for each in self._spare if each != but]:
             connections = self._spare[purpose]
-            self._spare[purpose] = [each for each in connections if each.watch.over]  # these still tell why they ended
+            self._spare[purpose] = [each for each in connections if each.watch.over]
             for connection in connections:
                 await connection.close()
+
+    async def discard(self, purpose: Purpose | None = None) -> None:
+        """Those for one purpose, or else all."""
+        for connection in [
+            each for key in ([purpose] if purpose else list(self._spare)) for each in self._spare.pop(key, ())
+        ]:
+            await connection.close()
 
     def _new(self, purpose: Purpose) -> ClientConnection:
         return ClientConnection(self._launcher, purpose.revision, purpose.transport)

@@ -15,21 +15,11 @@ from ..peers.target import Target
 from ..protocol import rounds
 from ..protocol.messages import Obj
 from ..protocol.revisions import Feature
-from ..transcript.case import SAMPLE_TOOL, Case
+from ..transcript.case import FIXTURES, SAMPLE_TOOL, Case
 from ..transcript.events import LimitReached, Step
 from ..transcript.transcript import Transcript
 from . import ref_fetch, what_to_try
 from .base import Scenario
-
-_PROMPT = {"prompt": "Say something."}
-# The tools that the kit may call without being told to, with their arguments.
-FIXTURES: dict[str, Obj] = {
-    SAMPLE_TOOL: {},
-    "test_sampling": _PROMPT,
-    "test_input_required_result_sampling": {},
-    "trigger-sampling-request": _PROMPT,
-    "trigger-sampling-request-async": _PROMPT,
-}
 
 
 class ServerScenario(Scenario):

@@ -8,6 +8,15 @@ from ..protocol.messages import ROLES, TRANSPORTS, Obj, Role
 from ..protocol.revisions import REVISIONS
 
 SAMPLE_TOOL = "conformance_sample"
+_PROMPT = {"prompt": "Say something."}
+# The tools that the kit may call without being told to, with their arguments.
+FIXTURES: dict[str, Obj] = {
+    SAMPLE_TOOL: {},
+    "test_sampling": _PROMPT,
+    "test_input_required_result_sampling": {},
+    "trigger-sampling-request": _PROMPT,
+    "trigger-sampling-request-async": _PROMPT,
+}
 
 
 @dataclass(frozen=True, slots=True)

@@ -9,6 +9,7 @@ from pathlib import Path
 import jsonschema
 import jsonschema_rs
 import pytest
+from referencing import Registry, Resource
 
 from kit import R25, R26
 from mcp_sampling.cases.faulty import FAULTS, with_fault
@@ -53,6 +54,11 @@ OURS = {
     "InputRequiredResult": "rounds.InputRequiredResult",
     "CreateMessageRequest": "rounds.InputRequest",
 }
+
+
+@cache
+def joined(revision):
+    return [Resource.from_contents(each) for each in schemas.documents(revision).values()] @ Registry()
 
 
 @cache
@@ -114,7 +120,7 @@ def mutated(value, chance):
 
 @each_revision
 def test_the_files_are_valid_and_their_references_resolve(revision):
-    registry = schemas.registry(revision)
+    registry = joined(revision)
     for uri in registry:
         jsonschema.Draft202012Validator.check_schema(registry.contents(uri))
         references = [item for path, item in walk(registry.contents(uri)) if path[-1:] == ("$ref",)]
@@ -124,9 +130,7 @@ def test_the_files_are_valid_and_their_references_resolve(revision):
 @each_revision
 def test_a_second_validator_reads_them_alike(revision):
     for name, value in generated(revision, 20):
-        other = jsonschema.Draft202012Validator(
-            schemas.reference(revision, OURS[name]), registry=schemas.registry(revision)
-        )
+        other = jsonschema.Draft202012Validator(schemas.reference(revision, OURS[name]), registry=joined(revision))
         ours = [found for found in schemas.violations(value, revision, OURS[name]) if found.keyword != "format"]
         assert other.is_valid(value) == (not ours)
 

@@ -197,7 +197,7 @@ class Conversation:
         if self._seen_start and message.get("id") is not None:
             yield checker.broken("rpc.response", f"id: {show(message['id'])} names no pending request", path=("id",))
         elif side == "client" and "result" in message:  # a log that starts with a sampling result
-            yield from sampling.check_result(message["result"], checker.got.inside(("result",)), self.revision)
+            yield from sampling.check_lone_result(message["result"], checker.got.inside(("result",)), self.revision)
         elif not self._seen_start:
             unseen = Call(other(side), {"method": None}, checker.got.event, self._capabilities)
             yield from self._check_answer(checker, unseen, event)

@@ -31,7 +31,7 @@ class ProgressRules:
                 del self._calls[next(iter(self._calls))]
 
     def forget(self, call: Call) -> None:
-        if self._calls.get(_key(call)) is call:
+        if self._calls and self._calls.get(_key(call)) is call:
             del self._calls[_key(call)]
 
     def check(self, checker: Checker, params: Obj, *, may_be_late: bool, may_be_unknown: bool) -> Outcomes:

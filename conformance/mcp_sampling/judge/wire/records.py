@@ -7,6 +7,7 @@ from ...protocol.content import Fault
 from ...protocol.messages import Obj, Role
 from ...protocol.refusals import Refusal
 from ...protocol.revisions import Revision
+from ...protocol.rules import answer_faults, result_faults
 from ...protocol.values import dig
 from ...transcript.events import Step
 from ...transcript.transcript import Mark
@@ -37,6 +38,12 @@ class Exchange:
     @property
     def result(self) -> Any:
         return dig(self.answer, "result")
+
+    @property
+    def faults_as_answer(self) -> list[Fault]:
+        """Those of its result, alone and against its request. A sound result is not validated again."""
+        check = result_faults if self.result_faults else answer_faults
+        return check(self.result, self.revision, self.params)
 
     @property
     def error_code(self) -> Any:

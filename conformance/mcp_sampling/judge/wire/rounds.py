@@ -77,7 +77,7 @@ class RoundRules:
         else:  # its round may have come before the log began
             for key, result in as_object(dig(call.params, "inputResponses")).items():
                 if isinstance(result, dict) and not result.keys() & {"action", "roots"}:
-                    yield from sampling.check_result(
+                    yield from sampling.check_lone_result(
                         result, checker.got.inside(("params", "inputResponses", key)), revision
                     )
 
