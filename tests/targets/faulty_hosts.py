@@ -3,6 +3,7 @@
 import asyncio
 
 from mcp_sampling.protocol.content import blocks, request_blocks, text_of
+from mcp_sampling.protocol.messages import INVALID_REQUEST, failure
 
 from .host import Agent, Anthropic, OpenAI, ProviderError, gemini_posted, gemini_replied, posted, prompted, replied
 from .registry import V25, V26, fault, hook
@@ -15,6 +16,12 @@ def drop(holder, kind):
 
 
 # On the way in
+
+
+@fault("task.ignore", V25, "gates/task-undeclared")
+class RefusesAnUndeclaredTask(OpenAI):
+    async def serve(self, method, params):
+        return failure(INVALID_REQUEST, "No tasks") if "task" in params else await super().serve(method, params)
 
 
 @fault(FAITHFUL, V25, "content/conversation")

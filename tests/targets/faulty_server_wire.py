@@ -6,9 +6,11 @@ import os
 from mcp_sampling.protocol import codec
 from mcp_sampling.protocol.messages import (
     CANCELLED,
+    INTERNAL_ERROR,
     INVALID_PARAMS,
     META_VERSION,
     SAMPLE,
+    failure,
     notification,
     request,
 )
@@ -191,6 +193,21 @@ class CrashesOnLateResponse(Server):
         if "method" not in message and not self._serving:
             os._exit(1)
         super().receive(message, channel)
+
+
+@fault("cancel.race", V25, "cancel/finished")
+class FailsTheCallAfterACancellation(Server):
+    was_cancelled = False
+
+    def receive(self, message, channel):
+        self.was_cancelled |= message.get("method") == CANCELLED
+        super().receive(message, channel)
+
+    async def serve(self, method, params, sample, cache):
+        if method == "tools/call" and self.was_cancelled:
+            self.was_cancelled = False
+            return failure(INTERNAL_ERROR, "Cancelled")
+        return await super().serve(method, params, sample, cache)
 
 
 @fault("cancel.race", V26, "cancel/finished")

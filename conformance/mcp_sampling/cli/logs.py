@@ -34,6 +34,8 @@ _SENDER = re.compile(
     rb"|(?:\bto (?:the )?|-> *)(?P<receiver>client|server)\b",
     re.IGNORECASE,
 )
+_STRING_OR_BRACKET = re.compile(rb'"(?:[^"\\]++|\\.)*+"?|([][{}])')
+_DEPTH_CHANGES = {b"{": 1, b"[": 1, b"}": -1, b"]": -1}
 _COLOUR = re.compile(rb"\x1b\[[\d;]*m")
 
 
@@ -62,11 +64,13 @@ class _Unfinished:
     size: int = 0
     depth: int = 0
 
-    def add(self, number: int, line: bytes) -> None:
+    def add(self, number: int, line: bytes) -> bool:
+        """True if the value ends with this line."""
         self.lines.append((number, line))
         self.size += len(line)
-        outside_strings = b"".join(line.replace(b"\\\\", b"").replace(b'\\"', b"").split(b'"')[::2])
-        self.depth += sum(map(outside_strings.count, b"{[")) - sum(map(outside_strings.count, b"}]"))
+        for token in _STRING_OR_BRACKET.findall(line):
+            self.depth += _DEPTH_CHANGES.get(token, 0)
+        return self.depth <= 0
 
     def is_cut_off_by(self, line: bytes) -> bool:
         """Whether the line is a record of its own, so that this value was cut short or began at a stray bracket."""
@@ -91,7 +95,10 @@ class _Reader:
             if len(line) + (self._unfinished.size if self._unfinished else 0) > codec.MAX_MESSAGE:
                 yield number, codec.LimitError(codec.TOO_LARGE)
                 return
-            yield from self._line(number, _COLOUR.sub(b"", line.removeprefix(b"\xef\xbb\xbf")))
+            if not (self._unfinished and _is_inner_line(line)):
+                yield from self._line(number, _COLOUR.sub(b"", line.removeprefix(b"\xef\xbb\xbf")))
+            elif self._unfinished.add(number, line):
+                yield from self._finish()
         yield from self._finish()
 
     def _line(self, number: int, line: bytes) -> Found:
@@ -106,8 +113,7 @@ class _Reader:
         if not self._unfinished:
             yield from self._begin(number, line, sender)
             return
-        self._unfinished.add(number, line)
-        if self._unfinished.depth <= 0:
+        if self._unfinished.add(number, line):
             yield from self._finish()
 
     def _begin(self, number: int, line: bytes, sender: Role | None) -> Found:
@@ -127,8 +133,7 @@ class _Reader:
             yield from self._value(number, line, value, sender)
             return
         self._unfinished = _Unfinished(line[:start], sender or _sender(line[:start]))
-        self._unfinished.add(number, line[start:])
-        if self._unfinished.depth <= 0:
+        if self._unfinished.add(number, line[start:]):
             yield from self._finish()
 
     def _finish(self) -> Found:
@@ -147,6 +152,11 @@ class _Reader:
             raise UnreadableFileError(_HAR)
         if not self._has_other_text or _TELLING_MEMBER.search(text):
             yield from _messages(number, value, sender)
+
+
+def _is_inner_line(line: bytes) -> bool:
+    """Whether it can only go on with an indented value. Most lines of one do, so they are spared every other test."""
+    return line.startswith(b"  ") and not line.isspace() and b'"jsonrpc"' not in line and b"\x1b" not in line
 
 
 def _refuse_other_encodings(first_line: bytes) -> None:

@@ -179,7 +179,9 @@ class ClientJudge(CaseJudge):
             yield Inconclusive(f"{what}: {sample.how_refused}")
         else:
             requirement = "content.accept-valid"
-            if self.known.model == "provider" and code != INVALID_PARAMS:  # a host did not call it malformed
+            # A task is not passed on to a provider, so its refusal is the SDK's own.
+            is_hosts = self.known.model == "provider" and self.case.tests != "task.ignore"
+            if is_hosts and code != INVALID_PARAMS:  # a host did not call it malformed
                 requirement = "model.faithful"
             elif self.case.tests in _BROKEN_BY_REFUSAL and self.known.neighbour.accepted:
                 requirement = self.case.tests

@@ -28,7 +28,7 @@ class Attempt:
     is_first: bool  # no case was played on that connection before it
     began: float = field(default_factory=time.monotonic)
     had_company: bool = False  # of a server's: other cases or launches ran meanwhile
-    was_overtaken: bool = False  # of a server's: a later case or connection began while it was open
+    met_other_cases: bool = False  # of a server's: another case of its group was open at the same time
     recurs: bool = True  # False: the target died in it, and did not when that was played again
 
 

@@ -74,9 +74,7 @@ class ClientLaunches:
     async def _next_launch(self) -> ClientConnection:
         spare = self._context.spare_launches
         await self._context.hung_launches.wait_for_room()
-        if not self._context.turns.are_shared:
-            await spare.close_running(but=self._purpose)  # the client may not bear a second copy of itself
-        connection = await spare.take(self._purpose)
+        connection = await spare.take(self._purpose, alone=not self._context.turns.are_shared)
         if self._launches_early:
             await spare.start(self._purpose, self._context.settings.jobs)
         return connection
@@ -111,7 +109,7 @@ class ClientLaunches:
     async def _leave_launch(self) -> None:
         connection, self._connection = self._connection, None
         if connection and connection.open_transcripts:
-            self._hung.append(connection)
+            self._hung = [*(each for each in self._hung if not each.watch.over), connection]
             self._context.hung_launches.add(connection)
         elif connection:
             await connection.close()

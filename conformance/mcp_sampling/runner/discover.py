@@ -114,8 +114,7 @@ async def _refusal_of_client(context: RunContext, name: str) -> UnsupportedError
     """The proof that a client speaks the revision on no transport."""
     revision, refusal = REVISIONS[name], None
     for transport in context.settings.transports:
-        await context.spare_launches.close_running(but=(purpose := Purpose(revision, transport, "sampling")))
-        connection = await context.spare_launches.take(purpose)
+        connection = await context.spare_launches.take(purpose := Purpose(revision, transport, "sampling"), alone=True)
         context.spare_launches.leave(purpose, connection)
         try:
             with contextlib.suppress(UnreachableError):  # the first group reports it

@@ -30,20 +30,22 @@ class Scheduler:
         self._waiting.append(series[0])
         await turn.take()
         self._waiting.remove(series[0])
-        await self._launch_next_early()
-        runner = self._runner_for(series[0], turn)
         try:
+            runner = self._runner_for(series[0], turn)
+            await self._launch_next_early()
             for group in series:
                 if group is not series[0]:
                     runner = await self._runner_after(runner, group)
                 outcomes[group.id] = (await self._outcome(runner, group)).completed(group)
+            await runner.disconnect()
         except PlayAloneError:
             self._context.turns.narrow()
             self._context.turns.may_overlap = False
             await self._context.spare_launches.discard()  # they started in company
             await runner.abandon()
             return await self.play(series)
-        await runner.give_up_turn()
+        finally:
+            turn.give_up()
         return outcomes
 
     async def _launch_next_early(self) -> None:

@@ -22,7 +22,7 @@ from .context import RunContext
 from .group_runner import UNREACHABLE, GroupRunner, Results
 from .plain_calls import PlainCall, PlainCalls
 from .result import CaseResult
-from .server_connections import PATIENCE, ServerConnections
+from .server_cases import ServerCases
 from .turns import Turn
 
 _UNCONFIRMED = "Cases that went wrong beside others were not judged. Restart the server, and pass --sampling-jobs=1."
@@ -33,11 +33,9 @@ class ServerGroupRunner(GroupRunner):
         """`controls` has one case for each tool and set of capabilities, in playing order."""
         super().__init__(context, turn, revision, context.settings.server_transport)
         self._controls = controls
-        self._connections = ServerConnections(context, revision, self.count_against_limits)
+        self._cases = ServerCases(context, turn, revision)
         self._plain_calls = PlainCalls(context.settings, self._play_plain, self.probing.features)
-        self._confirmation = Confirmation(
-            self._connections, self._start, self._verdict_so_far, context.settings.timeout
-        )
+        self._confirmation = Confirmation(self._cases, self._start, self._verdict_so_far, context.settings.timeout)
         self._latest: list[Attempt] = []  # the case that was started last
         self._probed: set[str] = set()  # the sets of capabilities under which conformance_sample was probed
         context.turns.widen()  # discovery has shown that the server works
@@ -53,13 +51,13 @@ class ServerGroupRunner(GroupRunner):
         return self._plain_calls.results
 
     async def disconnect(self) -> None:
-        await self._connections.disconnect()
+        await self._cases.disconnect()
 
     # What to play.
 
     async def play_all(self, cases: Sequence[Case], results: Results) -> None:
         await self._play_under_each_set(cases, results)
-        if not self._connections.also_declared:
+        if not self._cases.connections.also_declared:
             await self._play_with_other_input(cases, results)
 
     async def _play_under_each_set(self, cases: Sequence[Case], results: Results) -> None:
@@ -69,7 +67,7 @@ class ServerGroupRunner(GroupRunner):
         following = dict(pairwise(dict.fromkeys(control.capabilities for control in controls)))
         for control in controls:
             if control.capabilities in following:
-                self._connections.launch_early(following[control.capabilities])
+                self._cases.connections.launch_early(following[control.capabilities])
             of_tool = [case for case in cases if case.tool == control.tool]
             batch = [case for case in of_tool if _is_bound(case) and case.capabilities == control.capabilities]
             plain = await self._plain_calls.make(control)
@@ -103,7 +101,7 @@ class ServerGroupRunner(GroupRunner):
             return
         await self.judge_all(results)
         await self.disconnect()
-        self._connections.also_declared = other_input.capabilities(self.revision)
+        self._cases.connections.also_declared = other_input.capabilities(self.revision)
         self._plain_calls.forget({case.tool for case in stuck})
         for case in stuck:
             results.pop(case.id, None)
@@ -123,50 +121,50 @@ class ServerGroupRunner(GroupRunner):
         return server_scenario(case)(case, self.context.settings)
 
     async def start(self, case: Case, *, alone: bool = False) -> Attempt:
-        return await self._start(case, math.inf if alone else PATIENCE)
+        return await self._start(case, math.inf if alone else self._cases.patience)
 
     async def _start(self, case: Case, patience: float) -> Attempt:
         self.ensure_can_go_on()
-        self._latest = [await self._connections.start(self._scenario(case), patience)]
+        self._latest = [await self._cases.start(self._scenario(case), patience)]
         return self._latest[0]
 
     async def _play_plain(self, case: Case) -> Transcript | None:
         self.ensure_can_go_on()
-        if case.tool not in (await self._connections.idle_connection(case.capabilities)).callable_names:
+        if case.tool not in (await self._cases.idle_connection(case.capabilities)).callable_names:
             return None
-        if (
-            attempt := await self.start(case)
-        ) in self._connections.open_attempts:  # its tool's other cases will wait too
-            self._connections.launch_early(case.capabilities, self.context.settings.jobs)
-            await self._connections.wait_for(attempt)
-        if self._connections.overlaps or attempt.had_company:
-            self._confirmation.check_plain_call(attempt, self._scenario(case).judge(attempt.transcript, Known()))
+        attempt = await self.start(case)
+        if attempt in self._cases.open:  # the tool's other cases will wait too
+            self._cases.connections.launch_early(case.capabilities, self.context.settings.jobs)
+            await self._cases.wait_for(attempt)
+        self.count_against_limits(scenario := self._scenario(case), attempt.transcript)
+        self._confirmation.check_plain_call(attempt, scenario.judge(attempt.transcript, Known()))
         return attempt.transcript
 
     async def linger(self) -> bool:
         await self._confirmation.wait_for_open_cases()
-        return await self._connections.linger(self._latest)
+        return await self._cases.linger(self._latest)
 
     async def finish(self, attempts: list[Attempt]) -> list[Attempt]:
         with self.stop_if_unreachable():
             await self._confirmation.wait_for_open_cases()
             # In turn, a late crash after one of these would have shown in the next case.
-            await self._connections.linger([each for each in attempts if each.was_overtaken])
+            await self._cases.linger([each for each in attempts if each.met_other_cases])
         if not (doubtful := self._confirmation.doubtful(attempts)):
             return attempts
         with self.stop_if_unreachable():
-            replays = await self._confirmation.replay(doubtful, self.turn, self._controls)
+            replays = await self._confirmation.replay(doubtful, self._controls)
             return [replays.get(each, each) for each in attempts]
-        assert self.unreachable
-        self.unreachable = UnreachableError(f"{self.unreachable}\n{_UNCONFIRMED}")
-        return [each for each in attempts if each not in doubtful]
+        if unproven := [each for each in doubtful if self._confirmation.needs_replay(each)]:
+            self.unreachable = UnreachableError(f"{self.unreachable}\n{_UNCONFIRMED}")
+        return [each for each in attempts if each not in unproven]
 
     def _verdict_so_far(self, attempt: Attempt) -> Verdict:
-        return self.judge(attempt, self.probing.known_for(attempt.case))
+        known = self._plain_calls.known_for(attempt.case, self.probing.known_for(attempt.case))
+        return self._scenario(attempt.case).judge(attempt.transcript, known)
 
     def judge(self, attempt: Attempt, known: Known) -> Verdict:
-        known = self._plain_calls.known_for(attempt.case, known)
-        return self._scenario(attempt.case).judge(attempt.transcript, known)
+        self.count_against_limits(scenario := self._scenario(attempt.case), attempt.transcript)
+        return scenario.judge(attempt.transcript, self._plain_calls.known_for(attempt.case, known))
 
     def final_result(self, case: Case, result: CaseResult | None) -> CaseResult:
         if result := (case.is_control and self._plain_calls.final_result(case)) or result:

@@ -30,19 +30,23 @@ class SpareLaunches:
             await (connection := self._new(purpose)).launch(purpose.capability_set)
             self.leave(purpose, connection)
 
-    async def take(self, purpose: Purpose) -> ClientConnection:
-        """The oldest that has not been kept waiting too long, or else one that is yet to be launched."""
+    async def take(self, purpose: Purpose, *, alone: bool) -> ClientConnection:
+        """The oldest that has not been kept waiting too long, or else one that is yet to be launched.
+
+        With `alone` the others then make way for it, since a client may not bear a second copy of itself.
+        """
         while self._spare[purpose]:
             connection = self._spare[purpose].pop(0)
             if len(connection.calls) <= 1 and all(call.is_recent for call in connection.calls):
                 return connection
             await connection.close()
+        if alone:
+            await self._close_running()
         return self._new(purpose)
 
-    async def close_running(self, *, but: Purpose | None = None) -> None:
+    async def _close_running(self) -> None:
         """One that has ended is kept, since it still tells why."""
-        for purpose in [each for each in self._spare if each != but]:
-            connections = self._spare[purpose]
+        for purpose, connections in list(self._spare.items()):
             self._spare[purpose] = [each for each in connections if each.watch.over]
             for connection in connections:
                 await connection.close()
