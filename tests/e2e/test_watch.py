@@ -122,3 +122,14 @@ def test_a_signal_reaches_the_server(tmp_path, trap, status):
         watch.stdout.readline()
         watch.terminate()
         assert watch.wait(60) == status
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only there can a signal be aimed at a thread by its id")
+def test_a_signal_that_another_thread_takes_reaches_the_server_too(tmp_path):
+    with start(tmp_path, "--", "sh", "-c", "echo ready; read line; echo $line; read line") as watch:
+        watch.stdout.readline()
+        watch.stdin.write(b"again\n")  # so that the main thread has begun to wait
+        watch.stdin.flush()
+        watch.stdout.readline()
+        os.kill(next(each.id for each in psutil.Process(watch.pid).threads() if each.id != watch.pid), signal.SIGTERM)
+        assert watch.wait(10) == -signal.SIGTERM

@@ -30,7 +30,7 @@ OPTIONS: dict[str, tuple[str | None, str]] = {
     "case": ("GLOB...", "run only the cases with such an id"),
     "examples": ("N", "examples for each generated property; 0 for none (default: 50)"),
     "seed": ("S", "the seed of generated examples (default: 0)"),
-    "jobs": ("N", "how many launches play at once (default: the cores available; 1 with --sampling-call or -n)"),
+    "jobs": ("N", "how many launches play at once (default: the cores available; 1 for your own tools, and with -n)"),
     "timeout": ("SECONDS", "how long to wait for one answer (default: 10)"),
     "fail-on": (
         "LEVEL|ID...",

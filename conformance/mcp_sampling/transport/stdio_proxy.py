@@ -35,9 +35,11 @@ def relay(server: "subprocess.Popen[bytes]", tap: Tap) -> int:
     _Pump("client", open(0, "rb", buffering=0), server.stdin, tap).start()  # noqa: SIM115
     output = _Pump("server", server.stdout, open(1, "wb", buffering=0), tap)  # noqa: SIM115
     output.start()
-    status = server.wait()
+    (waiting := threading.Thread(target=server.wait)).start()
+    while waiting.is_alive():  # a signal that another thread took is handled only when this one wakes
+        waiting.join(_QUIET_SECONDS)
     output.drain()
-    return status
+    return server.wait()
 
 
 def exit_as(status: int) -> int:
