@@ -22,7 +22,7 @@ from ..transcript.transcript import Transcript
 from .blame import DYING_SECONDS, Attempt
 from .context import RunContext
 from .spare_launches import Purpose
-from .turns import SUSPECT_SHARE, PlayAloneError
+from .turns import MOST_EARLY, SUSPECT_SHARE, PlayAloneError
 
 _LEAST_PATIENCE = 0.05
 _SLOW_SECONDS = 0.5  # a case is given so long before its launch is left, since a new launch costs about as much
@@ -76,7 +76,7 @@ class ClientLaunches:
         await self._context.hung_launches.wait_for_room()
         connection = await spare.take(self._purpose, alone=not self._context.turns.are_shared)
         if self._launches_early:
-            await spare.start(self._purpose, self._context.settings.jobs)
+            await spare.start(self._purpose, min(self._context.settings.jobs, MOST_EARLY))
         return connection
 
     @property

@@ -23,7 +23,7 @@ from .group_runner import UNREACHABLE, GroupRunner, Results
 from .plain_calls import PlainCall, PlainCalls
 from .result import CaseResult
 from .server_cases import ServerCases
-from .turns import Turn
+from .turns import MOST_EARLY, Turn
 
 _UNCONFIRMED = "Cases that went wrong beside others were not judged. Restart the server, and pass --sampling-jobs=1."
 
@@ -134,7 +134,7 @@ class ServerGroupRunner(GroupRunner):
             return None
         attempt = await self.start(case)
         if attempt in self._cases.open:  # the tool's other cases will wait too
-            self._cases.connections.launch_early(case.capabilities, self.context.settings.jobs)
+            self._cases.connections.launch_early(case.capabilities, MOST_EARLY)
             await self._cases.wait_for(attempt)
         self.count_against_limits(scenario := self._scenario(case), attempt.transcript)
         self._confirmation.check_plain_call(attempt, scenario.judge(attempt.transcript, Known()))

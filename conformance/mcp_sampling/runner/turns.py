@@ -2,6 +2,7 @@
 
 import anyio
 
+MOST_EARLY = 4  # launches that a group starts before it needs them
 SUSPECT_SHARE = 0.2  # of the timeout: a case that has company and is silent for so long is played again alone
 
 
