@@ -2,7 +2,9 @@
 
 import pytest
 
+import kit
 import running
+import targets
 from kit import V25
 from targets import crowded
 from targets.registry import Entry
@@ -80,19 +82,29 @@ def test_a_server_that_hangs_is_blamed_for_those_cases_only(tmp_path, transport,
 
 def test_a_client_that_ignores_what_it_is_asked_to_declare_is_launched_less_and_judged_alike(tmp_path):
     def played(folder, *cases):
-        ran = run(folder, Entry(crowded.Unheeding, V25, cases), "--sampling-jobs=1")
-        verdicts = {each["case"]: (each["outcome"], [one["cause"] for one in each["findings"]]) for each in ran.results}
+        ran = run(folder, Entry(crowded.Unheeding, V25, cases), "--sampling-jobs=1", "--sampling-transport=http")
+        verdicts = {
+            (each["case"], each["transport"]): (each["outcome"], [finding["cause"] for finding in each["findings"]])
+            for each in ran.results
+        }
         return (folder / "launches").read_text().split(), verdicts
 
     launches, verdicts = played(tmp_path / "all", "control/*")
     own_launches, on_their_own = played(tmp_path / "two", "control/context", "control/tasks")
-    assert (len(launches), len(own_launches)) == (3, 2)
+    assert (len(launches), len(own_launches)) == (5 + 3, 2 + 2)
     assert on_their_own.items() <= verdicts.items()
     assert all(causes for _, causes in on_their_own.values())
 
 
 def test_generated_cases_go_on_with_the_launch_for_tools(tmp_path):
-    entry = Entry(crowded.Unheeding, V25, ("control/tools", "generated/legal-results"))
+    entry = Entry(crowded.Counted, V25, ("control/tools", "generated/legal-results"))
     ran = run(tmp_path, entry, "--sampling-examples=3")
     assert len((tmp_path / "launches").read_text().split()) == 1
     assert ran.outcomes("generated/legal-results") == {"passed"}
+
+
+@pytest.mark.parametrize(("words", "launches"), [((), 1), (("dies-of-input",), 2)])
+def test_the_launch_that_finds_the_role_plays_on_if_it_works(tmp_path, words, launches):
+    options = [f"--sampling-revision={V25}", "--sampling-transport=stdio", "--sampling-case=control/sampling"]
+    ran = kit.run(tmp_path, targets.command(crowded.Counted, *words), *options)
+    assert (ran.status, len((tmp_path / "launches").read_text().split())) == (0, launches), ran.output

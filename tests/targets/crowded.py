@@ -3,6 +3,7 @@
 import asyncio
 import fcntl
 import os
+import sys
 from pathlib import Path
 
 from mcp_sampling.reference import tools
@@ -34,12 +35,24 @@ class Client(client.Client):
         return await (asyncio.Future() if self.is_second and is_dropped else super().sample(params))
 
 
-class Unheeding(client.Client):
-    """It always declares the same, has a fault in its handshake, and adds a line to `launches` when it starts."""
+class Counted(client.Client):
+    """It adds a line to `launches` when it starts."""
 
     async def connect(self):
         with Path("launches").open("a") as launches:
             print(os.getpid(), file=launches)
+        await super().connect()
+
+    def send(self, message):
+        if has("dies-of-input") and message.get("method") == "tools/call" and sys.stdin.read():
+            os._exit(1)
+        super().send(message)
+
+
+class Unheeding(Counted):
+    """It always declares the same, and has a fault in its handshake."""
+
+    async def connect(self):
         self.capabilities = {"sampling": {}}
         await super().connect()
 

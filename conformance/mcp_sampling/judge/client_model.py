@@ -36,15 +36,14 @@ def check_returned_result(sample: ClientExchange) -> Outcomes:
     if sample.judge.known.model == "provider" and sample.replies:
         left_out = _EITHER_WAY - {"result.single-block"}  # provider_diff compares these with what the provider said
     checker = Checker("client", exchange.answered, Mark(exchange.asked.event))
+    faults = exchange.faults_as_answer
     relayed = scripted - {REVISION_GATE}  # only the SDK knows what it negotiated
     yield from (
         checker.report_fault(each, relayed=each.requirement in relayed)
-        for each in exchange.faults_as_answer
+        for each in faults
         if each.requirement not in left_out
     )
-    yield checker.met(
-        *coverage.of_result(exchange.result, exchange.params) - {each.requirement for each in exchange.faults_as_answer}
-    )
+    yield checker.met(*coverage.of_result(exchange.result, exchange.params) - {each.requirement for each in faults})
 
 
 def check_model_traffic(sample: ClientExchange, samples: Sequence[ClientExchange]) -> Outcomes:

@@ -67,7 +67,7 @@ class ClientConnection(Connection):
         self._between_calls = False
         self._closing = False
         self._launched = self._awaited = False
-        self._first_events: list[Event] = []  # the handshake, up to the first call
+        self._first_events: list[Event] | None = None  # the handshake, up to the first call
         self._token = ""
 
     @property
@@ -141,7 +141,7 @@ class ClientConnection(Connection):
     def handshake_transcript(self) -> Transcript:
         """It has the call that is open. On a launch that has had cases it is a copy, so that it is judged alike."""
         call = self.calls[0].event
-        if not self._first_events:
+        if self._first_events is None:
             self._first_events = [each for each in self.latest_transcript.events if each is not call]
             return self.latest_transcript
         return Transcript(self.revision, self.transport, self.role, events=[*self._first_events, call])

@@ -73,9 +73,10 @@ class ClientGroupRunner(GroupRunner):
         await self._launches.disconnect()
 
     async def hand_over(self, capability_set: str) -> None:
-        """A client that has declared the same for three sets does not read what it is asked, so one launch will do."""
-        declarations = self.context.declarations[self.revision.name, self.transport]
-        if all(declarations.get(name) == self._declared for name in ("none", "sampling", "tools")):
+        """If the client has shown that it takes that set for plain sampling, a launch that declares this will do."""
+        by_lane = self.context.declarations
+        is_ignored = any(each.get(capability_set, False) == each.get("sampling") for each in by_lane.values())
+        if is_ignored and self._declared == by_lane[self.revision.name, self.transport].get("sampling"):
             await self._launches.leave_for(capability_set)
         await self.disconnect()
 

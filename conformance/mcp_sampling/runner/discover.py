@@ -19,6 +19,7 @@ from .settings import Settings
 from .spare_launches import Purpose
 
 PLACEHOLDERS = ("{url}", "{server}", "{model}")
+_CALLING_SECONDS = 2
 
 
 @dataclass
@@ -68,8 +69,7 @@ async def _find_role(context: RunContext) -> tuple[Role, bool]:
     connection.process.write(codec.encode(request(1, "initialize", greeting)) + b"\n")
     await connection.watch.until(lambda: connection.heard_from or answered, settings.launch_timeout)
     if connection.heard_from or connection.process.status == UNSUPPORTED_STATUS:
-        connection.process.close_input()
-        context.spare_launches.leave(purpose, connection)
+        await _keep_if_it_works(context, purpose, connection)
         return "client", not connection.heard_from or connection.offered is not None or settings.tries_older
     how, output = connection.ending.replace("the client", "it"), connection.stderr
     await connection.close()
@@ -79,6 +79,20 @@ async def _find_role(context: RunContext) -> tuple[Role, bool]:
     raise UnreachableError(
         f"The target neither connected as a client nor answered as a server: {how}.", CONTRACT_HINT, output
     )
+
+
+async def _keep_if_it_works(context: RunContext, purpose: Purpose, connection: ClientConnection) -> None:
+    """The first group goes on with it. One that fails is launched anew, since the greeting may have upset it."""
+    connection.process.close_input()
+    await connection.watch.until(lambda: connection.calls or connection.offered, _CALLING_SECONDS)
+    if (
+        (connection.calls and not connection.watch.over)
+        or connection.offered
+        or connection.process.status == UNSUPPORTED_STATUS
+    ):
+        context.spare_launches.leave(purpose, connection)
+    else:
+        await connection.close()
 
 
 async def _discover_client(context: RunContext, may_be_older: bool) -> Discovery:
