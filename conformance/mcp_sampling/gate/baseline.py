@@ -7,7 +7,7 @@ from fnmatch import fnmatchcase
 from ..protocol.messages import ROLES, Lane, Obj, Role
 from ..protocol.requirements import REQUIREMENTS
 from ..runner.plan import GENERATED
-from .entries import Entry, KnownCause, KnownRequirement, Works, file_of, parts_of
+from .entries import Entry, KnownCause, KnownRequirement, Works, file_of, only_case_of, parts_of
 from .evidence import SAMPLING, TOOL, Evidence, Slot
 
 HEADER = "# What works, and what is known to be wrong. A run that differs fails; --sampling-write-baseline updates it."
@@ -63,7 +63,8 @@ def _why_cause_is_stale(entry: KnownCause, run: Evidence) -> str:
         if is_dead(pattern, run):
             return f"names {pattern}, which is no case"
         by_lane: dict[Lane, set[Slot]] = {}
-        for slot in (each for each in run.slots if entry.covers_by(pattern, each)):
+        candidates = run.slots_by_case.get(case, []) if (case := only_case_of(pattern)) else run.slots
+        for slot in (each for each in candidates if entry.covers_by(pattern, each)):
             by_lane.setdefault(slot[1:], set()).add(slot)
         for lane, slots in by_lane.items():
             # Another seed, or fewer examples, may just have missed it.
@@ -81,6 +82,8 @@ def _why_cause_is_stale(entry: KnownCause, run: Evidence) -> str:
 
 def is_dead(pattern: str, run: Evidence) -> bool:
     """Whether it names a file of cases that the run has loaded, and yet no case in it."""
+    if only_case_of(pattern) in run.slots_by_case:
+        return False
     glob = parts_of(pattern)[0]
     of_file = {slot[0] for slot in run.slots if file_of(slot[0]) == file_of(glob)}
     return bool(of_file) and not any(fnmatchcase(case, glob) for case in of_file)

@@ -1,9 +1,10 @@
 """The three kinds of entry in a baseline. docs/ci.md describes them."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
-from functools import cache
+from functools import cache, cached_property
 
 from ..protocol.messages import TRANSPORTS, Lane, Obj
 from ..protocol.revisions import REVISIONS
@@ -40,12 +41,19 @@ class KnownCause(Entry):
     except_: tuple[str, ...] = ()
 
     def covers(self, slot: Slot) -> bool:
-        return any(self.covers_by(pattern, slot) for pattern in self.cases)
+        return any(self.covers_by(pattern, slot) for pattern in self._cases.may_match(slot[0]))
 
     def covers_by(self, pattern: str, slot: Slot) -> bool:
-        return (
-            matches(pattern, slot) and self.is_for(slot[1:]) and not any(matches(each, slot) for each in self.except_)
-        )
+        exceptions = self._exceptions.may_match(slot[0])
+        return matches(pattern, slot) and self.is_for(slot[1:]) and not any(matches(each, slot) for each in exceptions)
+
+    @cached_property
+    def _cases(self) -> "_PatternIndex":
+        return _PatternIndex(self.cases)
+
+    @cached_property
+    def _exceptions(self) -> "_PatternIndex":
+        return _PatternIndex(self.except_)
 
     def names(self, finding: Obj) -> bool:
         return bool(finding["cause"] == self.cause)
@@ -63,6 +71,24 @@ class KnownRequirement(Entry):
 
     def names(self, finding: Obj) -> bool:
         return fnmatchcase(finding["requirement"], self.requirement)
+
+
+class _PatternIndex:
+    """Most patterns name one case, and there may be thousands, so a case is held only to its own and to the globs."""
+
+    def __init__(self, patterns: Iterable[str]) -> None:
+        self._by_case: dict[str | None, list[str]] = {}
+        for pattern in patterns:
+            self._by_case.setdefault(only_case_of(pattern), []).append(pattern)
+
+    def may_match(self, case: str) -> list[str]:
+        return [*self._by_case.get(case, ()), *self._by_case.get(None, ())]
+
+
+def only_case_of(pattern: str) -> str | None:
+    """None if it is a glob."""
+    glob = parts_of(pattern)[0]
+    return None if re.search(r"[*?[]", glob) else glob
 
 
 def matches(pattern: str, slot: Slot) -> bool:

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from ..protocol.messages import Lane, Obj, Role
 
@@ -17,6 +18,13 @@ class Evidence:
     results: dict[Slot, Obj]
     slots: Collection[Slot]  # all that a full run could play
     works: dict[Lane, dict[str, bool]] = field(default_factory=dict)  # without what this run did not try
+
+    @cached_property
+    def slots_by_case(self) -> dict[str, list[Slot]]:
+        found: dict[str, list[Slot]] = {}
+        for slot in self.slots:
+            found.setdefault(slot[0], []).append(slot)
+        return found
 
     def findings(self, slot: Slot) -> list[Obj]:
         return list(self.results[slot]["findings"]) if slot in self.results else []
