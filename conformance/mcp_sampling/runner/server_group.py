@@ -158,13 +158,16 @@ class ServerGroupRunner(GroupRunner):
             self.unreachable = UnreachableError(f"{self.unreachable}\n{_UNCONFIRMED}")
         return [each for each in attempts if each not in unproven]
 
-    def _verdict_so_far(self, attempt: Attempt) -> Verdict:
-        known = self._plain_calls.known_for(attempt.case, self.probing.known_for(attempt.case))
-        return self._scenario(attempt.case).judge(attempt.transcript, known)
-
     def judge(self, attempt: Attempt, known: Known) -> Verdict:
-        self.count_against_limits(scenario := self._scenario(attempt.case), attempt.transcript)
-        return scenario.judge(attempt.transcript, self._plain_calls.known_for(attempt.case, known))
+        self.count_against_limits(self._scenario(attempt.case), attempt.transcript)
+        return self._verdict(attempt, known)
+
+    def _verdict_so_far(self, attempt: Attempt) -> Verdict:
+        """It may yet be played again, so it does not count against the limits."""
+        return self._verdict(attempt, self.probing.known_for(attempt.case))
+
+    def _verdict(self, attempt: Attempt, known: Known) -> Verdict:
+        return self._scenario(attempt.case).judge(attempt.transcript, self._plain_calls.known_for(attempt.case, known))
 
     def final_result(self, case: Case, result: CaseResult | None) -> CaseResult:
         if result := (case.is_control and self._plain_calls.final_result(case)) or result:

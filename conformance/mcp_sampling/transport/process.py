@@ -64,8 +64,7 @@ class Process:
         """The resident bytes of the process and its descendants."""
         with contextlib.suppress(psutil.Error):
             if self._process:
-                root = psutil.Process(self._process.pid)
-                return sum(each.memory_info().rss for each in (root, *root.children(recursive=True)))
+                return sum(each.memory_info().rss for each in _with_descendants(self._process.pid))
         return 0
 
     def close_input(self) -> None:
@@ -123,8 +122,7 @@ class Process:
     def _note_family(self, process: anyio.abc.Process) -> None:
         if process.returncode is None and not self._family:
             with contextlib.suppress(psutil.Error):
-                root = psutil.Process(process.pid)
-                self._family = [root, *root.children(recursive=True)]
+                self._family = _with_descendants(process.pid)
 
     def _signal(self, process: anyio.abc.Process, *, kill: bool) -> None:
         if hasattr(os, "killpg"):
@@ -143,6 +141,11 @@ async def _read(pipe: ByteReceiveStream, take: Callable[[bytes], None]) -> None:
 async def _exit_within(process: anyio.abc.Process, seconds: float) -> None:
     with anyio.move_on_after(seconds):
         await process.wait()
+
+
+def _with_descendants(pid: int) -> list[psutil.Process]:
+    root = psutil.Process(pid)
+    return [root, *root.children(recursive=True)]
 
 
 def _is_alive(process: psutil.Process) -> bool:
